@@ -1,15 +1,19 @@
-"""Finding the table in a CSV file as spreadsheets and scripts save it: separator, header and numbers."""
+"""Reading a table of numbers from a CSV file, and naming the row and column of whatever is wrong with it.
+
+The `csv` module splits the rows. The separator is the one that yields the most numbers, because
+`csv.Sniffer` and other general detectors take a decimal comma for it, or are misled by a title.
+"""
 
 import csv
 import itertools
-import re
 import unicodedata
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.table_cells import evident_mark, is_missing, is_number, number
+from aplysia.lab.table_header import find_data, usual
 
 MAX_LINE = 4_000_000
 """The most characters in one line."""
@@ -17,44 +21,11 @@ MAX_LINE = 4_000_000
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
+_MARKS = {"point": ".", "comma": ","}
 _SEPARATORS = "\t;|, "
-_SAMPLE_LINES, _SAMPLE_CELLS, _SAMPLE_CHARACTERS = 200, 5000, 50_000
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 50_000
 _LARGEST = 1e150
 """Scaling squares the values."""
-_LABEL_NAMES = {"label", "class", "target", "category"}
-_FLAGS = {"true": 1.0, "false": 0.0}
-_EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")
-"""1,234 and 1.234 may each be a thousand or about one."""
-_NUMBER = {
-    mark: re.compile(
-        rf"[+-]?([1-9]\d{{0,2}}([{group}' \u00a0\u202f]\d{{3}})+|\d+|(?=[{mark}]\d))"
-        rf"([{mark}]\d*)?(e[+-]?\d+)?\s?%?"
-    )
-    for mark, group in (".,", ",.")
-}
-
-
-def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING
-
-
-def number(cell: str, mark: str) -> float | None:
-    """The value of a cell whose decimal mark is `mark`, or None if it is not a number."""
-    cell = cell.lower().replace("\N{MINUS SIGN}", "-")
-    if not _NUMBER[mark].fullmatch(cell):
-        return _FLAGS.get(cell)
-    value = float(re.sub(rf"[^\d{mark}e+-]", "", cell).replace(mark, "."))
-    return value / 100 if cell.endswith("%") else value
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER["."].fullmatch(cell)) or any(number(cell, mark) is not None for mark in ".,")
-
-
-def _usual(counts: Iterable[int]) -> int:
-    """The commonest count, or the largest of several as common."""
-    return max(Counter(counts).items(), key=lambda item: item[::-1], default=(0, 0))[0]
 
 
 class Table:
@@ -71,28 +42,26 @@ class Table:
         decimal: str | None = None,
         text_hint: str = "; for a column of text, use --label or --ignore",
     ) -> None:
-        if decimal not in (None, "point", "comma"):
+        if decimal not in (None, *_MARKS):
             raise InputError(f"decimal must be 'point' or 'comma', not {decimal!r}")
         self.path, self._text_hint = path, text_hint
         lines = self._first_lines()
         self._separator = max(_SEPARATORS, key=lambda separator: self._fit(lines, separator))
         sample = list(self._split(lines, self._separator))
-        start, header = _find_header([cells for _, cells in sample], {name.casefold() for name in names})
-        if header and _is_units([cells for _, cells in sample[start:]]):
-            start += 1
+        start, header = find_data([cells for _, cells in sample], names)
         if all(cells == header for _, cells in sample[start:]):
             raise InputError(f"{path}: it has no rows of data")
         self._first_row, self._header = sample[start][0], header
         body = [cells for _, cells in sample[start:]]
 
-        usual_end = _usual(max(i for i, cell in enumerate(cells) if cell) for cells in body)
+        usual_end = usual(max(i for i, cell in enumerate(cells) if cell) for cells in body)
         filled = [i for cells in [header or [], *body] for i, cell in enumerate(cells) if cell]
         last_named = max((i for i, cell in enumerate(header or []) if cell), default=0)
         self._left, self._right = min(filled), max(usual_end, last_named) + 1
         self.header = None if header is None else self._fitted(header)
         """The columns' names, if the file gives them."""
         self.width = self._right - self._left
-        self._mark = {"point": ".", "comma": ","}[decimal] if decimal else self._evident_mark(body)
+        self._mark = _MARKS[decimal] if decimal else evident_mark(body, self._separator)
 
     def rows(self) -> Iterator[Row]:
         """Every row of data, with exactly `width` cells."""
@@ -140,21 +109,6 @@ class Table:
     def _fitted(self, cells: list[str]) -> list[str]:
         return cells[self._left : self._right] + [""] * (self._right - max(len(cells), self._left))
 
-    def _evident_mark(self, body: list[list[str]]) -> str | None:
-        """The decimal mark that the cells show, or else that the separator suggests."""
-        marked = (cell for cells in body for cell in cells if "." in cell or "," in cell)
-        cells = set(itertools.islice(marked, _SAMPLE_CELLS))
-        votes = Counter(
-            marks[0]
-            for cell in cells
-            if len(marks := [mark for mark in ".," if number(cell, mark) is not None]) == 1
-        )
-        if votes:
-            return max(".,", key=lambda mark: votes[mark])
-        seen = {"," if "," in cell else "." for cell in cells if _EITHER_MARK.fullmatch(cell)}
-        suggested = "," if self._separator == ";" else "."
-        return suggested if seen == {suggested} or (not seen and self._separator == ",") else None
-
     def _lines(self) -> Iterator[str]:
         with self.path.open(encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
             while line := file.readline(MAX_LINE + 1):
@@ -191,52 +145,4 @@ class Table:
             rows = [cells for _, cells in itertools.islice(self._split(lines, separator), 50)]
         except InputError:
             return -1, False
-        return _usual(sum(map(is_number, cells)) for cells in rows), _usual(map(len, rows)) > 1
-
-
-def _find_header(rows: list[list[str]], names: set[str]) -> tuple[int, list[str] | None]:
-    """Where the data starts among the first rows, and the header above it, if there is one."""
-    for index, cells in enumerate(rows):
-        if names and names <= {cell.casefold() for cell in cells}:
-            return index + 1, cells
-    numbers = [sum(map(is_number, cells)) for cells in rows]
-    filled = [sum(not is_missing(cell) for cell in cells) for cells in rows]
-    if not any(numbers):
-        return (1, rows[0]) if rows else (0, None)
-    width = _usual(count for count, some in zip(filled, numbers, strict=True) if some)
-    usual = _usual(filter(None, numbers))
-    if _names_in_numbers(rows[0], rows[1:]):
-        return 1, rows[0]
-    first = next((i for i in range(len(rows)) if numbers[i] >= usual and filled[i] >= width), 0)
-    labels = {rows[index][-1] for index in range(first, len(rows)) if numbers[index]} - {""}
-    for index in reversed(range(first)):
-        wide = filled[index] >= max(min(2, width), width - 1)
-        if wide and 2 * numbers[index] < filled[index] and rows[index][-1] not in labels:
-            return index + 1, rows[index]
-    if _names_in_numbers(rows[first], rows[first + 1 :]):
-        return first + 1, rows[first]
-    return next(index for index, count in enumerate(numbers) if count), None
-
-
-def _is_units(rows: list[list[str]]) -> bool:
-    """Whether the first of the rows under a header is one of words, such as cm or kg, above numbers."""
-    if len(rows) < 2 or any(map(is_number, rows[0])) or not any(map(is_number, rows[1])):
-        return False
-    return not any(rows[0][-1] == cells[-1] != "" for cells in rows[1:]) and not all(
-        map(is_missing, rows[0][:-1])
-    )
-
-
-def _names_in_numbers(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row that looks like data is a header, such as 0,1,2,3 or 400,410,420,class."""
-    if len(below) < 2:
-        return False
-    numbered = cells if cells[0] else cells[1:]  # pandas leaves the corner above its index empty
-    if len(numbered) > 3 and numbered == [str(column) for column in range(len(numbered))]:
-        return True
-    last, labels = cells[-1], {row[-1] for row in below}
-    if last in labels or is_number(last) or is_missing(last):
-        return False
-    values = [number(cell, ".") for cell in cells[:-1] if cell]
-    rising = all(a is not None and b is not None and a < b for a, b in itertools.pairwise(values))
-    return last.casefold() in _LABEL_NAMES or (rising and (len(values) >= 8 or all(map(is_number, labels))))
+        return usual(sum(map(is_number, cells)) for cells in rows), usual(map(len, rows)) > 1

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from aplysia.commands import Report, add_engine, add_out
 from aplysia.golden.errors import InputError
+from aplysia.lab.table_text import aligned
 
 if TYPE_CHECKING:
     from aplysia.lab.lilarti.datasets import Data
@@ -79,7 +80,6 @@ def run(args: Namespace) -> Report:
     from aplysia.golden.lilarti.params import LilartiParams
     from aplysia.lab.engines import EngineOptions, check_engine
     from aplysia.lab.files import refuse_to_replace, results_folder
-    from aplysia.lab.lilarti.curve import save_learning_curve
     from aplysia.lab.lilarti.engine import open_engine
     from aplysia.lab.lilarti.study import study
 
@@ -101,6 +101,9 @@ def run(args: Namespace) -> Report:
     with closing(open_engine(args.engine, network.net, design, options)) as engine:
         figures = study(network, training, unseen, engine, plan, folder / NETWORK)
     figures |= {"engine": args.engine, "left_out": left_out, "network": str(folder / NETWORK)}
+
+    from aplysia.lab.lilarti.curve import save_learning_curve  # Matplotlib would hold up the start
+
     assert network.record is not None
     save_learning_curve(network.record, folder / CURVE)
     summary = f"{_summary(figures)}\nWrote {folder / NETWORK} and {folder / CURVE}"
@@ -168,7 +171,7 @@ def _summary(figures: dict[str, Any]) -> str:
     if figures["test_accuracy"] is not None:
         lines += ["Right on {test_accuracy:.1%} of {test_examples:,} untrained examples".format(**figures)]
         if len(figures["classes"]) == 1 and len(figures["classes"][0]) <= MOST_CLASSES_SHOWN:
-            lines += ["", *_table(figures["confusion"][0], figures["classes"][0]), ""]
+            lines += ["", _confusion(figures["confusion"][0], figures["classes"][0]), ""]
     if figures["cycles_checked"]:
         lines += [
             "{cycles_checked:,} clock cycles checked against the model, with no mismatch".format(**figures)
@@ -176,10 +179,6 @@ def _summary(figures: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _table(matrix: list[list[int]], classes: list[str]) -> list[str]:
-    rows = [["label \\ answer", *classes, "don't know"]]
-    rows += [
-        [name, *map(str, row)] for name, row in zip([*classes, "(other)"], matrix, strict=True) if any(row)
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.rjust, row, widths)) for row in rows]
+def _confusion(matrix: list[list[int]], classes: list[str]) -> str:
+    rows = [[name, *row] for name, row in zip([*classes, "(other)"], matrix, strict=True) if any(row)]
+    return aligned([["label \\ answer", *classes, "don't know"], *rows], left=0)

@@ -10,6 +10,7 @@ from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import Panel, draw_comparison
 from aplysia.lab.experiments._statistics import Estimate, mean, median, share
 from aplysia.lab.experiments._turtles import Colony, Floats, RandomWalk, Settings
+from aplysia.lab.table_text import aligned
 
 LEARNING, DECOY, WALK = "learning", "dot opposite", "random walk"
 ARMS: dict[str, Settings] = {LEARNING: {}, "learning off": {"learning": False}, "no dot": {"has_dot": False}}
@@ -72,9 +73,9 @@ class Comparison:
         trails = zip(colony.trails(learners, seed), (trial.dot for trial in learners), strict=True)
         size = f"{len(colony.seeds):,} seeds of {colony.steps:,} steps, with 95% intervals"
         figure = draw_comparison(f"{title}\n{size}", panels, dict(zip(names, trails, strict=True)), seed)
-        return Result(figure, table, "\n".join([size, *self._lines(), *remarks]), colony.cycles_checked)
+        return Result(figure, table, "\n".join([size, self._text(), *remarks]), colony.cycles_checked)
 
-    def _lines(self) -> list[str]:
+    def _text(self) -> str:
         rows = [["", "near the dot", "gain from learning", "ground covered", "steps to a cycle"]]
         first = self._conditions[0]
         shown = [(name, LEARNING) for name in self._conditions]
@@ -87,5 +88,4 @@ class Comparison:
             )
             label = name if arm == LEARNING else f"{name}, {arm}"
             rows.append([label, f"{near:.1%}", gain, f"{covered:.1%}", f"{start:,.0f}"])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return aligned(rows, left=len(rows[0]))

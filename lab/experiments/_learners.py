@@ -18,6 +18,7 @@ from aplysia.lab.experiments._statistics import Estimate, mean
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
+from aplysia.lab.table_text import aligned
 
 SMALL_EPOCHS = 8
 
@@ -110,8 +111,7 @@ def text_table(means: Means, corner: str = "") -> str:
     for row in rows:
         shares = [means.get((*row, column)) for column in columns]
         cells.append([", ".join(map(str, row)), *(f"{share.value:.1%}" if share else "" for share in shares)])
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells)
+    return aligned(cells, left=1)
 
 
 def draw_bars(axes: Axes, means: Mapping[Key, Estimate], title: str = "") -> None:

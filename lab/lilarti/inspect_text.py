@@ -1,21 +1,14 @@
 """The facts of `aplysia inspect` as tables for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from aplysia.lab.lilarti.inspect import Facts
+from aplysia.lab.table_text import aligned
 
 _TRAINING = """\
 {0} on {examples:,} examples, {criterion} criterion, seed {seed}: {ending}
 {presentations:,} presentations, of which {corrected:,} needed correcting
 {passes:,} passes: {passes_per_example:.1f} an example, and {most_passes:,} on the hardest"""
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]], text: int) -> str:
-    """Columns of which the first `text` are set left, and the rest right."""
-    lines = [header, *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    formats = [f"{'<' if index < text else '>'}{width}" for index, width in enumerate(widths)]
-    return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)
 
 
 def _range(ends: Sequence[float] | None, style: str) -> str:
@@ -48,15 +41,9 @@ def _overview(facts: Facts) -> str:
         ]
         for row in facts["links"]
     )
-    return "\n\n".join(
-        [
-            counts,
-            _table(["sheet", "role", "at", "shape", "fan-in", "onset", "saturation", "limit", ""], sheets, 3),
-            _table(
-                ["source", "target", "wiring", "trainable", "fixed", "I0", "weights", "catalyst"], links, 3
-            ),
-        ]
-    )
+    of_sheets = ["sheet", "role", "at", "shape", "fan-in", "onset", "saturation", "limit", ""]
+    of_links = ["source", "target", "wiring", "trainable", "fixed", "I0", "weights", "catalyst"]
+    return "\n\n".join([counts, aligned([of_sheets, *sheets], 3), aligned([of_links, *links], 3)])
 
 
 def _neuron(facts: Facts) -> str:
@@ -78,7 +65,8 @@ def _neuron(facts: Facts) -> str:
         )
         header = [word, "kind", "row", "column", "weight", "catalyst", "its output" if terminals else ""]
         parts.append(
-            f"Connections {way}: {len(facts[end]):,}" + (f"\n{_table(header, rows, 2)}" if facts[end] else "")
+            f"Connections {way}: {len(facts[end]):,}"
+            + (f"\n{aligned([header, *rows], 2)}" if facts[end] else "")
         )
     return "\n\n".join(parts)
 

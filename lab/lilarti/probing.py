@@ -8,18 +8,11 @@ from numpy.typing import ArrayLike
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti import passes
 from aplysia.golden.lilarti.formats import Role
-from aplysia.golden.lilarti.genome import FULL_CATALYST, WEIGHT_ONE, Genome
+from aplysia.golden.lilarti.genome import FULL_CATALYST, WEIGHT_ONE
 from aplysia.golden.lilarti.net import Ints, Net
 
 Place = tuple[str, int, int]
 """A neuron: its sheet's name, and its row and column from 1."""
-
-
-def neuron_at(genome: Genome, place: Place) -> int:
-    name, row, column = place
-    rows, columns = genome.sheet(name).shape
-    row, column = whole_number("the row", row, 1, rows), whole_number("the column", column, 1, columns)
-    return genome.span(name)[(row - 1) * columns + column - 1]
 
 
 def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None = None) -> dict[str, Ints]:
@@ -30,7 +23,7 @@ def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None =
     state, held = passes.State.of(net), np.full(net.genome.neurons, -1)
     for place, output in (forced or {}).items():
         limit = net.genome.sheet(place[0]).limit
-        held[neuron_at(net.genome, place)] = whole_number("a forced output", output, 0, limit)
+        held[net.genome.neuron(*place)] = whole_number("a forced output", output, 0, limit)
     state.input[net.neurons(Role.SENSOR)] = net.checked_examples(np.reshape(example, (1, -1)))[0]
     for index, sheet in enumerate(net.sheets):
         own = slice(sheet["first"], sheet["stop"])
@@ -48,9 +41,7 @@ def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None =
 def with_weight(net: Net, source: Place, target: Place, weight: float) -> Net:
     """The net with that weight on each connection from `source` to `target`."""
     wiring = net.wiring
-    chosen = (wiring.source == neuron_at(net.genome, source)) & (
-        wiring.target == neuron_at(net.genome, target)
-    )
+    chosen = (wiring.source == net.genome.neuron(*source)) & (wiring.target == net.genome.neuron(*target))
     if not chosen.any():
         raise InputError(f"there is no connection from {source} to {target}")
     link = net.genome.links[wiring.link[chosen][0]]

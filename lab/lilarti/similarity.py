@@ -1,12 +1,11 @@
 """How alike two images are, so that a net is not asked to give one image two names."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.net import Ints
-
-Reals = NDArray[np.float64]
+from aplysia.lab.lilarti.scaling import Reals
 
 MAX_COMPARED = 20_000_000_000
 """Pairs of images times pixels."""

@@ -20,7 +20,8 @@ from aplysia.lab.lilarti.folders import (
     without_needless_colour,
 )
 from aplysia.lab.lilarti.recipe import Examples, Recipe, natural_order
-from aplysia.lab.table import Table, number
+from aplysia.lab.table import Table
+from aplysia.lab.table_cells import number
 
 __all__ = ["Examples", "Recipe", "read_examples", "read_like"]
 
