@@ -1,4 +1,4 @@
-"""The one place where the model meets Numba. With `NUMBA_DISABLE_JIT=1` both decorators do nothing.
+"""The one place where the model meets Numba. With `NUMBA_DISABLE_JIT=1` it all runs as plain Python.
 
 Numba widens small integers before arithmetic and NumPy scalars do not, so model code passes a narrow
 array element through `int()` before it computes with it. That keeps the bits the same either way.
@@ -8,14 +8,21 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 
 from aplysia.golden.cache import cache_folder, digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Turn = Callable[Concatenate[int, Arguments], None]
 
+_WIDE, _NARROW = 16, 4
+"""How many turns of `for_each` make a vector, and how many do among those left over."""
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -48,3 +55,51 @@ def jit(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a rule into each of its callers. It may not allocate arrays."""
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def for_each(turn: Turn[Arguments]) -> Turn[Arguments]:
+    """Make `turn(i, ...)` into a function that takes a count in place of `i`, and has a turn for each `i`.
+
+    No turn may use what another writes. A plain loop cannot promise that, so it is compiled with tests for
+    overlap and for a great length, and over a few cells those cost more than the work.
+    """
+
+    compiled_turn = inline(turn)
+
+    def loop(count: int, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> None:
+        for i in range(count):
+            turn(i, *arguments, **named)
+
+    def compiled_loop(typing: Any, count: Any, *arguments: Any) -> Any:
+        kind = typing.resolve_value_type(compiled_turn)
+        call = typing.resolve_function_type(kind, (types.uintp, *arguments), {})
+
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+            count, given = values[0], cgutils.unpack_tuple(builder, values[1])
+            whole = builder.and_(count, count.type(-_WIDE))
+            for start, stop, width in ((count.type(0), whole, _WIDE), (whole, count, _NARROW)):
+                with cgutils.for_range(builder, stop, start) as turns:
+                    first = builder.block
+                    context.get_function(kind, call)(builder, [turns.index, *given])
+                    last = builder.block
+                _vectorise(first, last, width)
+
+        return types.void(types.intp, types.StarArgTuple(arguments)), emit
+
+    return loop if cast(Any, numba.config).DISABLE_JIT else cast(Turn[Arguments], intrinsic(compiled_loop))
+
+
+def _vectorise(first: Any, last: Any, width: int) -> None:
+    """Tell LLVM that a loop's turns are independent, and to take `width` of them at once."""
+    module, number = first.module, ir.IntType(32)
+    hints = [
+        ["llvm.loop.vectorize.width", number(width)],
+        ["llvm.loop.interleave.count", number(1)],
+        ["llvm.loop.unroll.disable"],
+    ]
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, *map(module.add_metadata, hints))
+    last.terminator.set_metadata("llvm.loop", loop)
+    for instruction in first.instructions:
+        if isinstance(instruction, ir.CallInstr):
+            instruction.set_metadata("llvm.mem.parallel_loop_access", loop)

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, Self, TypeVar
 
 from aplysia.golden.bus import Bus
 from aplysia.golden.design import Design
+from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError
 from aplysia.sim.tools import SIMULATORS, version
 
 ENGINES = ("golden", *reversed(SIMULATORS), "board")
+Engine = TypeVar("Engine", bound=AnyEngine)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,27 @@ class EngineOptions:
     """Whether a simulator keeps the waveform of every signal, as `waves.fst` or `waves.vcd`."""
     command: str = ""
     """How to repeat the run, for the message about a mismatch."""
+
+
+class OnEngine(Generic[Engine]):
+    """What keeps an engine open. Use it in a `with` block, or `close` it, to end the simulator."""
+
+    _engine: Engine
+
+    @property
+    def cycles_checked(self) -> int:
+        """How many clock cycles have been compared with the model so far."""
+        return self._engine.cycles_checked
+
+    def close(self) -> None:
+        """End the simulator, or release the board."""
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 def check_engine(engine: str, waves: bool = False) -> None:

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.boards.drivers.steering import SteeringDriver
-from aplysia.golden.bus import Bus
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.compiler import design_for
 from aplysia.golden.lilarti.net import Net
@@ -17,6 +15,7 @@ from aplysia.golden.steering.params import PATTERNS, SENSES, SMALL_LILARTI, Stee
 from aplysia.golden.steering.pupil import new_pupil
 from aplysia.golden.temperon.formats import FORWARD, HEADINGS, LEFT, RIGHT, STOP
 from aplysia.golden.temperon.state import State, random_weights
+from aplysia.lab.engines import OnEngine
 from aplysia.lab.temperon import units
 from aplysia.sim.tools import SIMULATORS
 
@@ -34,7 +33,7 @@ def to_the_dot(senses: set[str]) -> str:
     return "forward" if "pointing" in senses else "right" if "right" in senses else "left"
 
 
-class Steering:
+class Steering(OnEngine[Engine]):
     """An untaught net of `hidden` hidden neurons and a Temperon of `cells` cells, both drawn by `seed`.
 
     The teacher starts silent. On a simulator every cycle is checked against the model, and a difference
@@ -47,24 +46,19 @@ class Steering:
         params = SteeringParams(cells=cells)
         state = State.start(random_weights(params.temperon, seed), params.temperon, seed)
         net = new_pupil(hidden, seed)
-        self._bus: Bus | None = None
-        if engine != "golden":
+        if engine == "golden":
+            self._engine = Model(params)
+        else:
             from aplysia.sim.steering import lock_step  # Amaranth and cocotb take a while to import
 
             params = SteeringParams(lilarti=design_for(net, SMALL_LILARTI), cells=cells)
-            self._bus = lock_step(engine, params)
-        self._engine: Engine = Model(params) if self._bus is None else SteeringDriver(params, self._bus)
+            self._engine = SteeringDriver(params, lock_step(engine, params))
         try:
             self._engine.load(net, state)
             self.place((-0.5, 0, 0), (0.5, 0, 0))
         except BaseException:
             self.close()
             raise
-
-    @property
-    def cycles_checked(self) -> int:
-        """How many clock cycles have been compared with the model so far."""
-        return 0 if self._bus is None else self._bus.cycles_checked
 
     def place(
         self, pupil: Sequence[float], other: Sequence[float], dot: Sequence[float] = (0.5, 0.5)
@@ -94,17 +88,6 @@ class Steering:
     def temperon_weights(self) -> NDArray[np.float64]:
         """The Temperon's present weights, cells x sources."""
         return units.real_weights(self._engine.read()[1].weights)
-
-    def close(self) -> None:
-        """End the simulator."""
-        if self._bus is not None:
-            self._bus.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def _fixed_pose(pose: Sequence[float]) -> tuple[int, int, int]:

@@ -1,1 +1,18 @@
-"""One driver per processor. Each works over any `Bus`: a simulator's or a board's."""
+"""One driver per design. Each works over any `Bus`: a simulator's or a board's."""
+
+from aplysia.golden.bus import Bus
+from aplysia.golden.engine import AnyEngine
+
+
+class Driver(AnyEngine):
+    """An engine that is the hardware behind `bus`. Every result is read back from that hardware."""
+
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+
+    @property
+    def cycles_checked(self) -> int:
+        return self._bus.cycles_checked
+
+    def close(self) -> None:
+        self._bus.close()

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.boards.drivers import Driver
 from aplysia.golden.bus import WORD_BITS, Bus, Requests
 from aplysia.golden.errors import whole_number
 from aplysia.golden.lilarti.compiler import Image, example_requests
@@ -16,22 +17,18 @@ _BATCH = 1024
 """Presentations in one transaction, which bounds the memory that streamed examples take."""
 
 
-class LilartiDriver:
-    """The `Engine` for the hardware behind `bus`. Every result is read back from that hardware.
+class LilartiDriver(Driver):
+    """The `Engine` for a dither processor.
 
     Examples stay on the chip if they all fit. Otherwise as many stay as leave room for one more, and
     each of the rest is sent to that place when its turn comes.
     """
 
     def __init__(self, params: LilartiParams, bus: Bus) -> None:
-        self._params, self._bus = params, bus
+        super().__init__(bus)
+        self._params = params
         self.cycles = 0
         """The clock cycles that the processor has counted while presenting and learning."""
-
-    @property
-    def cycles_checked(self) -> int:
-        """How many clock cycles have been compared with the model so far."""
-        return self._bus.cycles_checked
 
     def load(self, net: Net) -> None:
         """Compile a net and write it to the RAMs, or refuse it if it does not fit."""
@@ -65,10 +62,6 @@ class LilartiDriver:
         return self._image.net.learned(
             *(field(Region.CONNECTION, name, words) for name in ("weight", "catalyst"))
         )
-
-    def close(self) -> None:
-        """Release the simulator or the port."""
-        self._bus.close()
 
     def _run(self, order: Ints, attempts: int, criterion: Criterion, after: Requests) -> NDArray[np.uint32]:
         """For each turn, the answer and then the words that `after` reads."""

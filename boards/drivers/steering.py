@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.boards.drivers import Driver
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import WORD_BITS, Bus, Requests, reads, writes
@@ -20,11 +21,12 @@ from aplysia.golden.temperon.formats import STOP
 from aplysia.golden.temperon.state import State
 
 
-class SteeringDriver:
-    """The `Engine` for the hardware behind `bus`. During a run the host only starts steps and watches."""
+class SteeringDriver(Driver):
+    """The `Engine` for both processors in hardware. During a run the host only starts steps and watches."""
 
     def __init__(self, params: SteeringParams, bus: Bus) -> None:
-        self._params, self._bus = params, bus
+        super().__init__(bus)
+        self._params = params
         self._lilarti = LilartiDriver(params.lilarti, bus)
         self._temperon = TemperonDriver(params.temperon, _Window(bus, TEMPERON))
 

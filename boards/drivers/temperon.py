@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.boards.drivers import Driver
 from aplysia.golden.bus import WORD_BITS, Bus, Requests, reads, writes
 from aplysia.golden.temperon.formats import AGE_BITS, HEADING_BITS, MAX_AGE, step_key
 from aplysia.golden.temperon.params import TemperonParams
@@ -11,11 +12,12 @@ from aplysia.golden.temperon.rows import from_rows, to_rows, to_words
 from aplysia.golden.temperon.state import Record, State
 
 
-class TemperonDriver:
-    """The `Engine` for the hardware behind `bus`. Every result is read back from that hardware."""
+class TemperonDriver(Driver):
+    """The `Engine` for a Temperon in hardware."""
 
     def __init__(self, params: TemperonParams, bus: Bus) -> None:
-        self._params, self._bus = params, bus
+        super().__init__(bus)
+        self._params = params
         self._likelihoods = Register.LIKELIHOOD + np.arange(params.sources)
 
     def load(self, state: State) -> None:

@@ -49,14 +49,14 @@ class DitherCycles:
     def __init__(self, params: LilartiParams) -> None:
         self._lanes, self.chip = params.lanes, new_chip(params)
         self.chip.registers["wait"] = DEPTH
-        self._ahead = self._blank(0)
+        self._ahead = self.blank(0)
 
     def run(self, host: Host, cycles: int) -> Trace:
         """Run until `host` has finished, or for `cycles` cycles."""
-        ports, seen = np.zeros(cycles, PORTS), self._blank(cycles)
+        ports, seen = np.zeros(cycles, PORTS), self.blank(cycles)
         for rows, ahead in zip(seen, self._ahead, strict=True):
             rows[:DEPTH] = ahead
-        done = _run(self.chip, host, ports, seen)
+        done = run_cycles(self.chip, host, ports, seen)
         self._ahead = Seen._make(rows[done : done + DEPTH] for rows in seen)
         trace = {**columns(ports), **columns(seen.probes), "weight": seen.weight, "catalyst": seen.catalyst}
         return {name: values[:done] for name, values in trace.items()}
@@ -68,14 +68,15 @@ class DitherCycles:
         passes = trace["passes"][cycle]
         return f"{f'pass {passes}' if passes else 'presentation'}, line {trace['line'][cycle]}"
 
-    def _blank(self, cycles: int) -> Seen:
+    def blank(self, cycles: int) -> Seen:
         """Rows for that many cycles, and for what their steps will still do after them."""
         shape = cycles + DEPTH, self._lanes
         return Seen(np.zeros(cycles + DEPTH, PROBES), np.zeros(shape, np.int16), np.zeros(shape, np.uint16))
 
 
 @jit
-def _run(chip: Chip, host: Host, ports: Records, seen: Seen) -> int:
+def run_cycles(chip: Chip, host: Host, ports: Records, seen: Seen) -> int:
+    """Fill in a row of `ports` for each cycle, until the host has finished. Returns the cycles."""
     r = chip.registers[0]
     for now in range(len(ports)):
         drive(host, ports[now])

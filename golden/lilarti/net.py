@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
 from aplysia.golden.lilarti.formats import MAX_RATE, NO_WEAR, RATE_SHIFT, Criterion, Role
@@ -149,12 +150,8 @@ def _wear(cost: float) -> int:
     return (2 * WEIGHT_ONE // math.ceil(cost)).bit_length() - 1 if cost else NO_WEAR
 
 
-class Engine(Protocol):
+class Engine(AnyEngine, Protocol):
     """What learns: the model, or a processor. Work goes in batches, so a board needs little traffic."""
-
-    @property
-    def cycles_checked(self) -> int:
-        """How many clock cycles have been compared with the model so far."""
 
     def load(self, net: Net) -> None:
         """Take a net, with its weights and catalysts, in place of any other."""
@@ -170,6 +167,3 @@ class Engine(Protocol):
 
     def read(self) -> Net:
         """The net as it is now."""
-
-    def close(self) -> None:
-        """Release the simulator or the port."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from aplysia.golden.jit import inline, jit
 from aplysia.golden.lilarti import rule
 from aplysia.golden.lilarti.formats import Criterion, Role
-from aplysia.golden.lilarti.net import Ints, Net
+from aplysia.golden.lilarti.net import Engine, Ints, Net
 from aplysia.golden.lilarti.wiring import Kind
 
 Indices = NDArray[np.uint32]  # unsigned, so that compiled code need not look for negative ones
@@ -274,10 +274,8 @@ def _downstream(net: Net) -> NDArray[np.bool_]:
     return downstream
 
 
-class PassModel:
+class PassModel(Engine):
     """The `Engine` that computes a pass at a time, with no clock."""
-
-    cycles_checked = 0
 
     def load(self, net: Net) -> None:
         self._net, self.state = net, State.of(net)
@@ -297,9 +295,6 @@ class PassModel:
 
     def read(self) -> Net:
         return self._net.learned(self.state.weight, self.state.catalyst)
-
-    def close(self) -> None:
-        pass
 
     def _run(self, order: Ints, attempts: int, criterion: Criterion, watched: Indices) -> tuple[Ints, Ints]:
         turns = np.array(order, np.int64)

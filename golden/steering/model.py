@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from aplysia.golden.engine import AnyEngine
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.steering import pupil
@@ -25,7 +26,7 @@ class Steps(NamedTuple):
     """LILARTI's, in that step."""
 
 
-class Engine(Protocol):
+class Engine(AnyEngine, Protocol):
     """What steers: the model, or the driver of the hardware. Both give the same bits."""
 
     def load(self, net: Net, state: State) -> None:
@@ -44,7 +45,7 @@ class Engine(Protocol):
         """The net and the state as they are now."""
 
 
-class Model:
+class Model(Engine):
     """The `Engine` that is made of the two processors' models."""
 
     def __init__(self, params: SteeringParams) -> None:

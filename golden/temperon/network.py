@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.golden.jit import inline, jit
+from aplysia.golden.jit import for_each, inline, jit
 from aplysia.golden.temperon.formats import MAX_AGE, RESCALE_LIMIT, STOP, step_key
 from aplysia.golden.temperon.likelihood import stimulate
 from aplysia.golden.temperon.oscillation import oscillate
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.state import Record, State
+from aplysia.golden.temperon.state import Engine, Record, State
 from aplysia.golden.temperon.threshold import exceeds
 from aplysia.golden.temperon.turtle import move
 from aplysia.golden.temperon.update import Rules, rescaled, update, update_variant
@@ -24,15 +24,20 @@ _index = np.uint32
 class _Network(NamedTuple):
     rules: Rules
     weights: NDArray[Any]
-    connected: NDArray[np.bool_]
     levels: NDArray[np.int64]
     stimulated: NDArray[np.int64]
     """The step in which each source was last active."""
     sums: NDArray[Any]
     active: NDArray[np.uint32]
-    """The numbers of the active sources."""
+    """The numbers of the active sources: first the senses, then the cells."""
     zeros: NDArray[Any]
     """A row of weights that makes up the last four."""
+
+
+class _Variant(NamedTuple):
+    """What the variants of the learning rule need. With None in its place, they are not even compiled."""
+
+    connected: NDArray[np.bool_]
     overgrown: NDArray[np.bool_]
     """The cells with a weight that has passed 20 in this step."""
 
@@ -40,6 +45,7 @@ class _Network(NamedTuple):
 @jit
 def _run(
     network: _Network,
+    variant: _Variant | None,
     world: World,
     was_on: NDArray[np.uint8],
     pose: NDArray[np.int32],
@@ -50,16 +56,19 @@ def _run(
     record: Record,
 ) -> None:
     """Take a step for each row of `record`, and fill it in. `key` is the first step's."""
-    sensed = _sense(world, pose, dot)
-    count = _list_active(network.active, 0, was_on, 0)
+    rules, cells = network.rules, len(was_on)
+    threshold: Any = np.int32(rules.threshold)  # as narrow as a sum, for wider vectors
+    sensed, listed, active_senses = _sense(world, pose, dot), -1, 0
     for step in range(len(record.outputs)):
         senses, outputs = record.senses[step], record.outputs[step]
 
-        # 1. The senses are read, and join the cells that were on as the active sources.
-        if replay:
-            count = _list_active(network.active, count, senses, len(was_on))
-        else:
-            count = _read_senses(network.active, count, sensed, senses, len(was_on))
+        # 1. The senses are read. They and the cells that were on are the active sources.
+        if not replay:
+            for number in range(len(senses)):
+                senses[number] = sensed >> number & 1
+        if replay or sensed != listed:
+            listed, active_senses = sensed, _list_active(network.active, 0, senses, cells)
+        count = _list_active(network.active, active_senses, was_on, 0)
 
         # 2. Each turtle acts on the outputs from before this step.
         if _act(world, pose, was_on, has_turtle, record.pose[step]):
@@ -67,9 +76,8 @@ def _run(
 
         # 3. Each cell sums its weights. 4. Marked sources' weights change. 5. The cells fire.
         _add_weights(network, count)
-        _learn(network, count, was_on, step, key + step)
-        _fire(network, was_on, outputs)
-        count = _list_active(network.active, 0, outputs, 0)
+        _learn(network, variant, count, was_on, step, key + step)
+        _fire(cells, network.sums, threshold, rules.forced_oscillation, was_on, outputs)
         was_on = outputs
 
 
@@ -79,18 +87,6 @@ def _sense(world: World, pose: NDArray[np.int32], dot: tuple[int, int]) -> int:
     for turtle in range(len(world.motors)):
         sensed |= senses_of(world, pose, turtle, dot[0], dot[1])
     return sensed
-
-
-@inline
-def _read_senses(
-    active: NDArray[np.uint32], count: int, sensed: int, senses: NDArray[np.uint8], first_source: int
-) -> int:
-    """Record the bits of `sensed`, and append those that are set to the active sources."""
-    for number in range(len(senses)):
-        senses[number] = on = sensed >> number & 1
-        active[_index(count)] = first_source + number
-        count += on
-    return count
 
 
 @inline
@@ -132,12 +128,20 @@ def _add_weights(network: _Network, count: int) -> None:
         b = weights[active[_index(first + 1)]] if first + 1 < count else network.zeros
         c = weights[active[_index(first + 2)]] if first + 2 < count else network.zeros
         d = weights[active[_index(first + 3)]] if first + 3 < count else network.zeros
-        for cell in range(len(sums)):
-            sums[cell] += int(a[cell]) + int(b[cell]) + int(c[cell]) + int(d[cell])
+        _add(len(sums), sums, a, b, c, d)
+
+
+@for_each
+def _add(
+    cell: int, sums: NDArray[Any], a: NDArray[Any], b: NDArray[Any], c: NDArray[Any], d: NDArray[Any]
+) -> None:
+    sums[cell] += int(a[cell]) + int(b[cell]) + int(c[cell]) + int(d[cell])
 
 
 @inline
-def _learn(network: _Network, count: int, was_on: NDArray[np.uint8], step: int, key: int) -> None:
+def _learn(
+    network: _Network, variant: _Variant | None, count: int, was_on: NDArray[np.uint8], step: int, key: int
+) -> None:
     """Stimulate each active source, and update every cell's weight from those that this marks."""
     rules, levels, stimulated = network.rules, network.levels, network.stimulated
     overgrown = False
@@ -147,49 +151,59 @@ def _learn(network: _Network, count: int, was_on: NDArray[np.uint8], step: int, 
         stimulated[source] = step
         if marked and rules.learning:
             row = network.weights[source]
-            if rules.plain:
-                for cell in range(len(row)):
-                    row[cell] = update(int(row[cell]), bool(was_on[cell]))
+            if variant is None:
+                _update(len(row), row, was_on)
             else:
-                overgrown |= _update_variant(network, int(source), was_on, key)
+                overgrown |= _update_variant(rules, variant, row, int(source), was_on, key)
             if source < len(row) and rules.zero_diagonal:
                 row[source] = 0
-    if overgrown:
-        _rescale(network)
+    if variant is not None and overgrown:
+        _rescale(network.weights, variant.overgrown)
 
 
-@jit
-def _update_variant(network: _Network, source: int, was_on: NDArray[np.uint8], key: int) -> bool:
-    """Update a marked source's weights under any rules. Returns whether one has passed 20."""
-    rules, row, overgrown = network.rules, network.weights[source], False
-    for cell in range(len(row)):
-        if not rules.masked or network.connected[source, cell]:
-            row[cell] = weight = update_variant(rules, int(row[cell]), bool(was_on[cell]), key, cell, source)
-            if abs(weight) > RESCALE_LIMIT:
-                network.overgrown[cell] = overgrown = True
-    return overgrown
-
-
-@jit
-def _rescale(network: _Network) -> None:
-    for cell in range(len(network.overgrown)):
-        if network.overgrown[cell]:
-            network.overgrown[cell] = False
-            for row in network.weights:
-                row[cell] = rescaled(int(row[cell]))
+@for_each
+def _update(cell: int, row: NDArray[Any], was_on: NDArray[np.uint8]) -> None:
+    row[cell] = update(int(row[cell]), bool(was_on[cell]))
 
 
 @inline
-def _fire(network: _Network, was_on: NDArray[np.uint8], outputs: NDArray[np.uint8]) -> None:
-    """Set the outputs, and clear the sums."""
-    threshold: Any = np.int32(network.rules.threshold)  # as narrow as a sum, for wider vectors
-    for cell in range(len(outputs)):
-        excited = exceeds(network.sums[cell], threshold)
-        outputs[cell] = oscillate(excited, bool(was_on[cell]), network.rules.forced_oscillation)
-        network.sums[cell] = 0
+def _update_variant(
+    rules: Rules, variant: _Variant, row: NDArray[Any], source: int, was_on: NDArray[np.uint8], key: int
+) -> bool:
+    """Update a marked source's weights under any rules. Returns whether one has passed 20."""
+    overgrown = False
+    for cell in range(len(row)):
+        if not rules.masked or variant.connected[source, cell]:
+            row[cell] = weight = update_variant(rules, int(row[cell]), bool(was_on[cell]), key, cell, source)
+            if abs(weight) > RESCALE_LIMIT:
+                variant.overgrown[cell] = overgrown = True
+    return overgrown
 
 
-class Model:
+@inline
+def _rescale(weights: NDArray[Any], overgrown: NDArray[np.bool_]) -> None:
+    for cell in range(len(overgrown)):
+        if overgrown[cell]:
+            overgrown[cell] = False
+            for row in weights:
+                row[cell] = rescaled(int(row[cell]))
+
+
+@for_each
+def _fire(
+    cell: int,
+    sums: NDArray[Any],
+    threshold: int,
+    forced: bool,
+    was_on: NDArray[np.uint8],
+    outputs: NDArray[np.uint8],
+) -> None:
+    """Set a cell's output, and clear its sum."""
+    outputs[cell] = oscillate(exceeds(sums[cell], threshold), bool(was_on[cell]), forced)
+    sums[cell] = 0
+
+
+class Model(Engine):
     """The `Engine` that is the model itself."""
 
     def __init__(self, params: TemperonParams) -> None:
@@ -201,22 +215,23 @@ class Model:
         self._network = _Network(
             self._rules,
             np.ascontiguousarray(state.weights, params.weight_type),
-            np.ascontiguousarray(state.connected, np.bool_),
             state.levels.astype(np.int64),
             -state.ages.astype(np.int64),
             np.zeros(params.cells, np.int64 if params.rescale else np.int32),
             np.zeros(params.sources + 1, np.uint32),
             np.zeros(params.cells, params.weight_type),
-            np.zeros(params.cells, np.bool_),
         )
+        variant = _Variant(np.ascontiguousarray(state.connected, np.bool_), np.zeros(params.cells, np.bool_))
+        self._variant = None if self._rules.plain else variant
 
     def run(self, record: Record, replay: bool) -> None:
         """Take a step for each row of `record`, and fill it in."""
         state, steps = self._state, len(record.outputs)
         was_on, pose = state.outputs.astype(np.uint8), np.array(state.pose, np.int32)
         key = step_key(state.seed, state.step + 1)
-        _run(self._network, self._world, was_on, pose, state.dot, key, self._params.turtle, replay, record)
-        self._network.stimulated[:] -= steps
+        network, has_turtle = self._network, self._params.turtle
+        _run(network, self._variant, self._world, was_on, pose, state.dot, key, has_turtle, replay, record)
+        network.stimulated[:] -= steps
         state.pose = tuple(pose.tolist())
         state.step += steps
         if steps:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import (
@@ -130,7 +131,7 @@ class Record(NamedTuple):
         return Record(self.outputs[start:stop], self.senses[start:stop], self.pose[start:stop])
 
 
-class Engine(Protocol):
+class Engine(AnyEngine, Protocol):
     """What runs a Temperon: the model, or the driver of a simulator or a board. All give the same bits."""
 
     def load(self, state: State) -> None:

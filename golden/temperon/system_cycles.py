@@ -16,7 +16,7 @@ from aplysia.golden.temperon.registers import POSE_WORDS, Register, record_words
 from aplysia.golden.temperon.timing import REPLY_DEPTH, REPLY_LATENCY, WRITE_STAGE
 
 _WORD = (1 << WORD_BITS) - 1
-_PROBES = np.dtype(network_cycles.PROBES + turtle_cycles.PROBES, align=True)
+PROBES = np.dtype(network_cycles.PROBES + turtle_cycles.PROBES, align=True)
 _REGISTERS = np.dtype(
     [(name, np.int64) for name in ("has_turtle", "holding", "write", "address", "data")]
     + [(name, np.int64) for name in ("steps", "recorded", "replayed", "cycles", "record_left")]
@@ -24,7 +24,9 @@ _REGISTERS = np.dtype(
 )
 
 
-class _System(NamedTuple):
+class System(NamedTuple):
+    """The whole processor's state between two cycles."""
+
     registers: NDArray[Any]
     network: Network
     turtles: turtle_cycles.Turtles
@@ -41,7 +43,7 @@ class TemperonCycles:
     def __init__(self, params: TemperonParams, weights: NDArray[Any] | None = None) -> None:
         params.check_hardware()
         self._params = params
-        self._system = _System(
+        self.system = System(
             np.zeros(1, _REGISTERS),
             new_network(params, weights),
             turtle_cycles.new_turtles(params),
@@ -50,19 +52,19 @@ class TemperonCycles:
             np.zeros(record_words(params), np.uint32),
             np.zeros((REPLY_DEPTH, 2), np.int64),
         )
-        self._system.registers["has_turtle"] = params.turtle
-        _reset(self._system)
+        self.system.registers["has_turtle"] = params.turtle
+        _reset(self.system)
 
     def run(self, host: Host, cycles: int) -> Trace:
         """Run until `host` has finished, or for `cycles` cycles."""
-        ports, probes = np.zeros(cycles, PORTS), np.zeros(cycles, _PROBES)
+        ports, probes = np.zeros(cycles, PORTS), np.zeros(cycles, PROBES)
         sums, weights = (
             np.zeros((cycles, self._params.lanes), np.int64),
             np.zeros((cycles, self._params.lanes), np.int32),
         )
         outputs = np.zeros((cycles, words_for(self._params.cells)), np.uint32)
         pose = np.zeros((cycles, self._params.turtles, 3), np.int32)
-        done = _run(self._system, host, ports, probes, sums, outputs, weights, pose.reshape(cycles, -1))
+        done = run_cycles(self.system, host, ports, probes, sums, outputs, weights, pose.reshape(cycles, -1))
         trace = {**columns(ports), **columns(probes), "sums": sums, "outputs": outputs, "weights": weights}
         trace |= {"x": pose[..., 0], "y": pose[..., 1], "heading": pose[..., 2]}
         return {name: values[:done] for name, values in trace.items()}
@@ -73,8 +75,8 @@ class TemperonCycles:
 
 
 @jit
-def _run(
-    system: _System,
+def run_cycles(
+    system: System,
     host: Host,
     ports: NDArray[Any],
     probes: NDArray[Any],
@@ -83,6 +85,7 @@ def _run(
     weights: NDArray[np.int32],
     pose: NDArray[np.int32],
 ) -> int:
+    """Fill in a row of each array for each cycle, until the host has finished. Returns the cycles."""
     network, turtles = system.network, system.turtles
     for cycle in range(len(ports)):
         drive(host, ports[cycle])
@@ -100,7 +103,7 @@ def _run(
 
 
 @jit
-def _reset(system: _System) -> None:
+def _reset(system: System) -> None:
     r = system.registers[0]
     r["holding"] = r["steps"] = r["recorded"] = r["replayed"] = r["cycles"] = r["record_left"] = 0
     r["asked"] = r["answered"] = r["delivered"] = r["local_at"] = 0
@@ -110,7 +113,7 @@ def _reset(system: _System) -> None:
 
 
 @inline
-def _control(system: _System, ports: Any) -> None:
+def _control(system: System, ports: Any) -> None:
     """Start a step if one is due, carry out the request at hand if it can go, and move the bus on."""
     r, network = system.registers[0], system.network
     now = network.registers[0]["cycle"]
@@ -141,7 +144,7 @@ def _control(system: _System, ports: Any) -> None:
 
 
 @inline
-def _step(system: _System) -> None:
+def _step(system: System) -> None:
     r = system.registers[0]
     r["steps"] -= 1
     _choose_senses(system)
@@ -155,7 +158,7 @@ def _step(system: _System) -> None:
 
 
 @inline
-def _choose_senses(system: _System) -> None:
+def _choose_senses(system: System) -> None:
     r = system.registers[0]
     sensed = int(system.turtles.registers[0]["senses"])
     for word in range(len(system.senses)):
@@ -166,7 +169,7 @@ def _choose_senses(system: _System) -> None:
 
 
 @inline
-def _take_record(system: _System) -> None:
+def _take_record(system: System) -> None:
     r, network, pose, record = system.registers[0], system.network, system.turtles.pose, system.record
     record[:] = 0
     first = POSE_WORDS * len(system.turtles.actions)
@@ -183,7 +186,7 @@ def _take_record(system: _System) -> None:
 
 
 @inline
-def _carry_out(system: _System, now: int, at_rest: bool) -> bool:
+def _carry_out(system: System, now: int, at_rest: bool) -> bool:
     """Carry out the request at hand. Returns False if it has to wait."""
     r = system.registers[0]
     write, address, data = bool(r["write"]), int(r["address"]), int(r["data"])
@@ -251,7 +254,7 @@ def _access_kind(write: bool, address: int) -> int:
 
 
 @inline
-def _answer(system: _System, word: int, cycle: int) -> None:
+def _answer(system: System, word: int, cycle: int) -> None:
     r = system.registers[0]
     slot = r["answered"] % REPLY_DEPTH
     system.replies[slot, 0], system.replies[slot, 1] = word, cycle + REPLY_LATENCY

@@ -1,6 +1,5 @@
 """Running turtles over many seeds for the thesis's test sets, beside their controls."""
 
-import contextlib
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -40,7 +39,7 @@ class Twins:
 
     def run(self, seeds: Sequence[int], engine: str) -> Batch:
         rows, first = [], self._trials[0]
-        with contextlib.closing(Tracker(first.params, first.steps, engine)) as tracker:
+        with Tracker(first.params, first.steps, engine) as tracker:
             for seed in seeds:
                 rows.append(parting(*(tracker.trail(trial.start(seed)).copy() for trial in self._trials)))
             return Batch(rows, tracker.cycles_checked)
@@ -95,5 +94,5 @@ def _run(task: tuple[TemperonTrial | Twins, range, str]) -> Batch:
 
 def _trail(task: tuple[TemperonTrial, int, str]) -> NDArray[np.int32]:
     trial, seed, engine = task
-    with contextlib.closing(Tracker(trial.params, trial.steps, engine)) as tracker:
+    with Tracker(trial.params, trial.steps, engine) as tracker:
         return tracker.trail(trial.start(seed))

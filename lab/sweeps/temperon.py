@@ -1,6 +1,5 @@
 """A Temperon trial: a network drives the turtle, and its trail is measured."""
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -51,7 +50,7 @@ class TemperonTrial:
         from aplysia.lab.temperon.tracker import Tracker
 
         observe = Observer(self.steps)
-        with contextlib.closing(Tracker(self.params, self.steps, engine)) as tracker:
+        with Tracker(self.params, self.steps, engine) as tracker:
             # Drawing all the weights first is quicker, as a run would push NumPy's code out of the cache.
             starts = [self.start(seed) for seed in seeds]
             rows = [tuple(observe(tracker.trail(state), self.watched)) for state in starts]

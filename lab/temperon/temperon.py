@@ -10,15 +10,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.errors import InputError, whole_number
-from aplysia.golden.temperon.network import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, Engine, Record, State, random_weights
-from aplysia.lab.engines import EngineOptions, open_bus
+from aplysia.lab.engines import EngineOptions, OnEngine
 from aplysia.lab.files import MAX_ARRAY_BYTES, refuse_to_replace
 from aplysia.lab.streams import rows_per_block
 from aplysia.lab.temperon import growth, units
+from aplysia.lab.temperon.engine import open_engine
 from aplysia.lab.temperon.state_files import read_state, write_state
 from aplysia.lab.temperon.weight_files import read_weights
 
@@ -75,7 +74,7 @@ def first_state(
     return params, State.start(fixed, params, whole_number("seed", seed, 0, MAX_SEED))
 
 
-class Temperon:
+class Temperon(OnEngine[Engine]):
     """A network on `engine`, with `weights` (an array or a file) or else with weights drawn by `seed`.
 
     The last `spare` cells start with no connection, for `add_cell`. Other keywords are `symmetric` and
@@ -132,20 +131,14 @@ class Temperon:
 
     def _open(self, params: TemperonParams, state: State, engine: str, options: EngineOptions | None) -> None:
         self.params, self.engine = params, engine
-        self._bus = open_bus(engine, params, options)
-        self._engine: Engine = Model(params) if self._bus is None else TemperonDriver(params, self._bus)
+        self._engine = open_engine(engine, params, options)
         try:
             self._engine.load(state)
-            if self._bus is None:  # so that compiling is no part of the first run
+            if engine == "golden":  # so that compiling is no part of the first run
                 self._engine.run(Record.empty(params, 0), replay=False)
         except BaseException:
             self.close()
             raise
-
-    @property
-    def cycles_checked(self) -> int:
-        """How many clock cycles have been compared with the model so far."""
-        return 0 if self._bus is None else self._bus.cycles_checked
 
     @property
     def state(self) -> State:
@@ -181,9 +174,9 @@ class Temperon:
         grows, while hardware, being built to a size, refuses.
         """
         params, state = self.params, self.state
-        if self._bus is None and not growth.spare_cells(params, state):
+        if self.engine == "golden" and not growth.spare_cells(params, state):
             params, state = growth.enlarge(params, state)
-            self.params, self._engine = params, Model(params)
+            self.params, self._engine = params, open_engine(self.engine, params)
         cell, self.state = growth.add_cell(params, state, seed)
         return cell
 
@@ -248,14 +241,3 @@ class Temperon:
         """Write the parameters and the whole state to an `.npz` file, for `load`. `force` replaces one."""
         refuse_to_replace([Path(path)], force)
         write_state(Path(path), self.params, self.peek())
-
-    def close(self) -> None:
-        """End the simulator, or release the board."""
-        if self._bus is not None:
-            self._bus.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

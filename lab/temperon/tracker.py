@@ -3,20 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.boards.drivers.temperon import TemperonDriver
-from aplysia.golden.temperon.network import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Engine, Record, State
-from aplysia.lab.engines import open_bus
+from aplysia.lab.engines import OnEngine
 from aplysia.lab.streams import rows_per_block
+from aplysia.lab.temperon.engine import open_engine
 
 
-class Tracker:
-    """An engine that runs one state after another for `steps` steps. Close it after use."""
+class Tracker(OnEngine[Engine]):
+    """An engine that runs one state after another for `steps` steps."""
 
     def __init__(self, params: TemperonParams, steps: int, engine: str) -> None:
-        self._bus = open_bus(engine, params)
-        self._engine: Engine = Model(params) if self._bus is None else TemperonDriver(params, self._bus)
+        self._engine = open_engine(engine, params)
         self._poses = np.empty((steps, 3 * params.turtles), np.int32)
         size = min(steps, rows_per_block(params.sources))
         room, parts = Record.empty(params, size), np.split(self._poses, range(size, steps, size))
@@ -28,11 +26,3 @@ class Tracker:
         for block in self._blocks:
             self._engine.run(block, replay=False)
         return self._poses
-
-    @property
-    def cycles_checked(self) -> int:
-        return 0 if self._bus is None else self._bus.cycles_checked
-
-    def close(self) -> None:
-        if self._bus is not None:
-            self._bus.close()

@@ -1,5 +1,6 @@
 """Between people's numbers and the hardware's. Nothing wraps or saturates on the way in."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -47,10 +48,15 @@ def fixed_point(point: Sequence[float], name: str) -> tuple[int, int]:
 
 def real_poses(poses: NDArray[np.int32]) -> NDArray[np.float32]:
     """Rows of x, y and heading, the last in radians. Single precision tells every pose from the next."""
-    # NumPy is slow over rows of three, so the units are laid out as long as the poses.
     flat = poses.astype(np.float32).reshape(-1)
-    flat *= np.tile(_POSE_UNITS, len(flat) // 3)
+    flat *= _pose_units(len(flat) // 3)
     return flat.reshape(poses.shape)
+
+
+@functools.lru_cache(1)
+def _pose_units(poses: int) -> NDArray[np.float32]:
+    """NumPy is slow over rows of three, so the units are laid out as long as the poses."""
+    return np.tile(_POSE_UNITS, poses)
 
 
 def sense_bits(senses: ArrayLike, width: int) -> NDArray[np.uint8]:

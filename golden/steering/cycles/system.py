@@ -54,7 +54,7 @@ class SteeringCycles:
         self._lilarti = lilarti_cycles.DitherCycles(params.lilarti)
         self._temperon = temperon_cycles.TemperonCycles(params.temperon)
         self._switch, self._pilot = np.zeros(1, _SWITCH), pilot_cycles.new_pilot()
-        self._inner, self._ahead = new_host(np.zeros(1, REQUEST)), self._lilarti._blank(0)
+        self._inner, self._ahead = new_host(np.zeros(1, REQUEST)), self._lilarti.blank(0)
         _reset(self._switch, self._pilot)
 
     def run(self, host: Host, cycles: int) -> Trace:
@@ -67,12 +67,12 @@ class SteeringCycles:
         records = map(rows, (PORTS, _SWITCH, pilot_cycles.REGISTERS, turtle_cycles.PROBES))
         own = _Own._make([*records, rows(np.int32, 3 * WORLD.turtles)])
         wide = rows(np.int64, lanes), rows(np.uint32, words), rows(np.int32, lanes), rows(np.int32, 3)
-        temperon = _Temperon(rows(PORTS), rows(temperon_cycles._PROBES), *wide)
-        ports, seen = rows(PORTS), self._lilarti._blank(cycles)
+        temperon = _Temperon(rows(PORTS), rows(temperon_cycles.PROBES), *wide)
+        ports, seen = rows(PORTS), self._lilarti.blank(cycles)
         for blank, ahead in zip(seen, self._ahead, strict=True):
             blank[:DEPTH] = ahead
 
-        parts = self._lilarti.chip, ports, seen, self._temperon._system, temperon
+        parts = self._lilarti.chip, ports, seen, self._temperon.system, temperon
         done = _run(host, self._switch, self._pilot, own, self._inner, *parts)
         self._ahead = Seen._make(values[done : done + DEPTH] for values in seen)
         traces = {
@@ -106,7 +106,7 @@ def _run(
     chip: Chip,
     ports: Records,
     seen: Seen,
-    system: temperon_cycles._System,
+    system: temperon_cycles.System,
     t: _Temperon,
 ) -> int:
     r = switch[0]
@@ -118,10 +118,10 @@ def _run(
 
         _offer(inner, r, 0, TEMPERON, bus["rst"])
         ahead = Seen(seen.probes[now:], seen.weight[now:], seen.catalyst[now:])
-        lilarti_cycles._run(chip, inner, ports[cycle], ahead)
+        lilarti_cycles.run_cycles(chip, inner, ports[cycle], ahead)
         _offer(inner, r, TEMPERON, PILOT, bus["rst"])
         wide = t.sums[cycle], t.outputs[cycle], t.weights[cycle], t.pose[cycle]
-        temperon_cycles._run(system, inner, t.ports[cycle], t.probes[cycle], *wide)
+        temperon_cycles.run_cycles(system, inner, t.ports[cycle], t.probes[cycle], *wide)
 
         _tick(r, pilot, bus, ports[now] if r["address"] < TEMPERON else t.ports[now])
         turtle_cycles.end_cycle(pilot.turtles)
