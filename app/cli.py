@@ -3,6 +3,8 @@
 import argparse
 import importlib
 import json
+import logging
+import os
 import pkgutil
 import shlex
 import sys
@@ -13,16 +15,32 @@ from typing import NoReturn
 from aplysia import commands
 from aplysia.golden.errors import Failure, InputError
 
+_FIRST_STEPS = (
+    "Start with `aplysia doctor`, then `aplysia turtle` or `aplysia train`. Each has its own --help."
+)
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
 
-def _parser() -> argparse.ArgumentParser:
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> NoReturn:  # type: ignore[override]
+        from importlib.metadata import version  # too slow to import for every command
+
+        _show(f"aplysia {version('aplysia')}")
+        parser.exit()
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """The parser of every command."""
     parser = _Parser(
-        prog="aplysia", description="Two self-learning neural processors, checked on every cycle."
+        prog="aplysia",
+        description="Two self-learning neural processors, checked on every cycle.",
+        epilog=_FIRST_STEPS,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the release and exit")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
@@ -36,19 +54,21 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0 on success, 1 on a mismatch or a failed build, 2 on bad input."""
+    if sys.stderr.isatty():  # like a progress bar, the reason for a wait is only for a person who waits
+        _explain_waits()
     try:
-        args = _parser().parse_args(argv)
+        args = make_parser().parse_args(argv)
         args.command = shlex.join(["aplysia", *(sys.argv[1:] if argv is None else argv)])
-        commands.settle_engine(args)
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = _note
+                commands.settle_engine(args)
                 report = args.run(args)
         except Failure as failure:
             if args.json:
-                print(json.dumps({"error": str(failure), **failure.figures}))
+                _show(json.dumps({"error": str(failure), **failure.figures}))
             return _complain(failure, 1)
-        print(json.dumps(report.figures) if args.json else report.summary, flush=True)
+        _show(json.dumps(report.figures) if args.json else report.summary)
     except InputError as error:
         return _complain(error, 2)
     except OSError as error:
@@ -56,6 +76,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _complain("interrupted", 130)
     return int(report.status)
+
+
+def _explain_waits() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(message)s ..."))
+    logger = logging.getLogger("aplysia")
+    logger.handlers, logger.propagate = [handler], False
+    logger.setLevel(logging.INFO)
+
+
+def _show(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has seen enough, and Python would flush again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _note(message: object, *_: object, **__: object) -> None:
