@@ -6,13 +6,14 @@ array element through `int()` before it computes with it. That keeps the bits th
 
 import functools
 import inspect
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, event, types
 from numba.extending import intrinsic
 
 from aplysia.golden.cache import cache_folder, digest
@@ -31,6 +32,23 @@ _OPTIONS: dict[str, Any] = {
     # which costs two atomic operations for each array that a call passes on.
     "_nrt": False,
 }
+
+
+class _Herald(event.Listener):
+    """Says why nothing seems to happen. Numba calls it only for code that is not in the cache."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("aplysia."):
+            self.said = True
+            logging.getLogger(__name__).info("compiling the model; later runs find it in the cache")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Herald())
 
 
 @functools.cache

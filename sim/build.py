@@ -1,5 +1,6 @@
 """Compiling Verilog for Icarus or Verilator, once for each content, into the user's cache."""
 
+import logging
 import os
 import re
 import shutil
@@ -41,6 +42,7 @@ def build(simulator: str, top: str, sources: Mapping[str, str], flags: Sequence[
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not program.exists():
+            logging.getLogger(__name__).info("building for %s; later runs find it in the cache", simulator)
             work = folder / "work"
             shutil.rmtree(work, ignore_errors=True)
             work.mkdir()

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,11 @@ _NEEDS = {
 }
 SIMULATORS = (*_NEEDS, "amaranth")
 """Fastest first. Amaranth's own simulator needs no other program."""
+
+_ONLY_AMARANTH = (
+    "without Verilator or Icarus, RTL runs in Amaranth's own simulator, which takes minutes where Verilator "
+    "takes a second. `aplysia doctor` says how to get them. If the model alone will do, use --engine golden"
+)
 
 
 def search_path() -> str:
@@ -48,7 +54,7 @@ def _version_of(path: str) -> str:
 def version(simulator: str) -> str:
     """The version of Icarus or Verilator. Raises `InputError` if it is missing or too old."""
     needs = _NEEDS[simulator]
-    cure = f"install conda-forge's `{needs.package}`, or use --engine amaranth"
+    cure = f"run `conda install -c conda-forge {needs.package}`, or use the far slower --engine amaranth"
     path = find(needs.program)
     if path is None:
         raise InputError(f"{needs.program} is not installed: {cure}")
@@ -68,4 +74,5 @@ def fastest() -> str:
         except InputError:
             continue
         return simulator
+    warnings.warn(_ONLY_AMARANTH, stacklevel=1)
     return "amaranth"

@@ -34,7 +34,7 @@ def run(args: Namespace) -> Report:
 
     if args.timeout is not None and not args.timeout > 0:
         raise InputError(f"--timeout must be above 0, not {args.timeout:g}")
-    sweep = read_sweep(args.file)
+    sweep = read_sweep(args.file, args.engine)
     folder = args.out or Path("runs", f"sweep-{args.file.stem}")
     with open_executor(args) as executor:
         result = run_sweep(

@@ -109,7 +109,6 @@ def run(args: Namespace) -> Report:
 
 
 def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
-    from aplysia.golden.temperon.params import TemperonParams
     from aplysia.lab.temperon import units
     from aplysia.lab.temperon.state_files import read_state
     from aplysia.lab.temperon.temperon import first_state
@@ -119,13 +118,9 @@ def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
     if args.lanes == 0:  # which in Python stands for the default
         raise InputError("lanes must be 1 or more")
     if args.engine == "board":
-        from aplysia.lab.boards.engine import design_on
+        from aplysia.lab.boards.engine import with_board_sizes
 
-        default = TemperonParams()
-        held = design_on(args.engine, default)
-        # Only the board's sizes are taken over. A rule that differs must be refused, not adopted.
-        if held is not default and design.get("cells", held.cells) == held.cells:
-            design = {name: getattr(held, name) for name in ("cells", "lanes", "weight_bits")} | design
+        design = with_board_sizes(args.engine, design)
     if args.resume:
         params, state = read_state(args.resume)
         fixed = [

@@ -80,16 +80,12 @@ def run(args: Namespace) -> Report:
 def _temperon(args: Namespace) -> "Subject":
     from dataclasses import replace
 
-    from aplysia.golden.temperon.params import TemperonParams
-    from aplysia.lab.boards.engine import design_on
+    from aplysia.lab.boards.engine import with_board_sizes
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.temperon.temperon import first_state
     from aplysia.lab.workbench.temperon import TemperonView, read_network
 
-    design = chosen_design(args) if args.processor == "temperon" else {}
-    default = TemperonParams()
-    if (held := design_on(args.engine, default)) is not default:
-        design = {name: getattr(held, name) for name in ("cells", "lanes", "weight_bits")} | design
+    design = with_board_sizes(args.engine, chosen_design(args) if args.processor == "temperon" else {})
     if args.load and args.processor == "temperon":
         params, state = read_network(args.load, args.seed, design)
         if design.get("cells", params.cells) != params.cells:

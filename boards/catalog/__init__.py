@@ -9,7 +9,7 @@ from aplysia.golden.errors import InputError
 if TYPE_CHECKING:
     from aplysia.boards.board import Board
 
-INSTALL = "install the board tools with `pip install '.[boards]'` in aplysia's folder"
+INSTALL = "install the board tools with `pip install 'aplysia[boards]'`"
 
 
 def names() -> list[str]:

@@ -1,13 +1,15 @@
 """The `board` engine: a port, and the check that the board on it holds the right design."""
 
 import contextlib
-from typing import Self, TypeVar
+from collections.abc import Mapping
+from typing import Any, Self, TypeVar
 
 from aplysia.boards.designs import describe, design, processor_name
 from aplysia.boards.link import Link
 from aplysia.boards.ports import connect, ports_here
 from aplysia.golden.design import Design
 from aplysia.golden.errors import Failure, InputError
+from aplysia.golden.temperon.params import TemperonParams
 
 Params = TypeVar("Params", bound=Design)
 
@@ -80,6 +82,18 @@ def design_on(engine: str, default: Params) -> Params:
         if not isinstance(held, type(default)):
             raise _wrong_design(link, f"it holds {describe(held)}, not a {processor_name(default)}")
     return held
+
+
+def with_board_sizes(engine: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """A Temperon's `chosen` settings, and the sizes of the engine's board for any that they leave open.
+
+    Only sizes are taken over. A rule that differs must be refused, not adopted.
+    """
+    default = TemperonParams()
+    held = design_on(engine, default)
+    if held is default or chosen.get("cells", held.cells) not in (held.cells, [held.cells]):
+        return dict(chosen)
+    return {name: getattr(held, name) for name in ("cells", "lanes", "weight_bits")} | dict(chosen)
 
 
 def _wrong_design(link: Link, cause: str) -> Failure:

@@ -48,8 +48,8 @@ class Sweep(NamedTuple):
         return {**self.settings, "seed": int, **self.points[0].trial.measures}
 
 
-def read_sweep(path: str | PathLike[str]) -> Sweep:
-    """The sweep in a TOML file, with every point checked."""
+def read_sweep(path: str | PathLike[str], engine: str = "golden") -> Sweep:
+    """The sweep in a TOML file, with every point checked. A board as `engine` lends it its sizes."""
     path = Path(path)
     text = read_text(path, MAX_CHARACTERS)
     try:
@@ -57,14 +57,14 @@ def read_sweep(path: str | PathLike[str]) -> Sweep:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not TOML: {error}") from None
     try:
-        return make_sweep(table, path.parent)
+        return make_sweep(table, path.parent, engine)
     except (InputError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.filename}: {error.strerror}") from None
 
 
-def make_sweep(table: Mapping[str, Any], folder: Path = Path()) -> Sweep:
+def make_sweep(table: Mapping[str, Any], folder: Path = Path(), engine: str = "golden") -> Sweep:
     """The sweep that a file with this content, in that folder, would describe."""
     given: dict[str, Any] = {}
     for name, value in _flattened(table):
@@ -77,6 +77,10 @@ def make_sweep(table: Mapping[str, Any], folder: Path = Path()) -> Sweep:
         raise InputError(f'it must say processor = "temperon" or processor = "lilarti"{found}')
     make_trial = getattr(importlib.import_module(f"{__package__}.{processor}"), _TRIALS[processor])
     seeds = _seeds(given)
+    if engine == "board" and processor == "temperon":  # LILARTI's sizes change no row, so they get no column
+        from aplysia.lab.boards.engine import with_board_sizes
+
+        given = with_board_sizes(engine, given)
     settings = {name: make_trial.kind(name) for name in given}
     axes = [_values(name, given[name], kind) for name, kind in settings.items()]
     count = math.prod(map(len, axes))

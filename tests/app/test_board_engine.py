@@ -1,6 +1,7 @@
 """`aplysia selftest` and `--engine board`, on simulated boards."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -75,6 +76,14 @@ def test_the_turtle_takes_the_boards_size_and_gives_the_models_bits(aplysia):
     assert aplysia(*run, "--engine", "board", "--port", TEMPERON, "--cells", 8).status == 0
     refused = aplysia(*run, "--engine", "board", "--port", TEMPERON, "--cells", 9)
     assert refused.status == 1 and "wrong design" in refused.err
+
+
+def test_a_sweep_takes_the_boards_sizes_and_gives_the_models_rows(aplysia):
+    Path("board.toml").write_text('processor = "temperon"\nseeds = 2\nsteps = 40')
+    Path("model.toml").write_text(f"cells = 8\nlanes = 3\nweight_bits = 16\n{Path('board.toml').read_text()}")
+    assert aplysia("sweep", "board.toml", "--engine", "board", "--port", TEMPERON).status == 0
+    assert aplysia("sweep", "model.toml", "--workers", 1).status == 0
+    assert Path("runs/sweep-board/table.csv").read_text() == Path("runs/sweep-model/table.csv").read_text()
 
 
 def test_training_on_a_board_gives_the_models_figures(aplysia):

@@ -110,7 +110,9 @@ def test_missing_tools_get_one_line(aplysia, monkeypatch):
     monkeypatch.delitem(sys.modules, "aplysia.boards.catalog.icebreaker", raising=False)
     monkeypatch.setitem(sys.modules, "amaranth_boards.icebreaker", None)
     failed = aplysia("build", "temperon", "--board", "icebreaker")
-    assert failed.status == 2 and "pip install '.[boards]'" in failed.err and failed.err.count("\n") == 1
+    assert (
+        failed.status == 2 and "pip install 'aplysia[boards]'" in failed.err and failed.err.count("\n") == 1
+    )
 
 
 def test_the_arty_gets_a_whole_vivado_project_and_no_invented_figure(aplysia):
