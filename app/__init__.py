@@ -1,6 +1,7 @@
 """Two self-learning neural processors, checked against a golden model on every clock cycle."""
 
 import importlib
+import importlib.util
 from typing import Any
 
 _MODULES = {
@@ -35,6 +36,8 @@ _MODULES = {
 """The public names by module. Each is imported on first use, so that the command line starts quickly."""
 
 __all__ = sorted(name for names in _MODULES.values() for name in names)
+if not importlib.util.find_spec("sklearn"):  # or `help(aplysia)` and `import *` would fail on this one name
+    __all__.remove("LilartiClassifier")
 
 
 def __getattr__(name: str) -> Any:

@@ -47,9 +47,12 @@ DESIGN_OPTIONS = {
     "example_values": "LILARTI: input values in all the examples held on the chip",
 }
 """The parameters of both processors. They are listed here because importing them would slow `--help`."""
-_SWITCHES = ["turtle", "has_dot", "forced_oscillation", "fire_on_tie", "learning", "swapped", "sign_aware"]
-_SWITCHES += ["rescale", "random_increment", "zero_diagonal", "growth"]
-_REALS = ("bias", "sight")
+DEFAULTS = {"cells": 16, "senses": 5, "cone": 45, "turtles": 1, "sight": 0.2, "weight_bits": 16, "bias": 0.0}
+DEFAULTS |= dict.fromkeys(("turtle", "has_dot", "forced_oscillation", "learning", "sign_aware"), True)
+DEFAULTS |= dict.fromkeys(("fire_on_tie", "swapped", "rescale", "random_increment", "growth"), False)
+DEFAULTS |= {"zero_diagonal": True, "rows": 512, "groups": 16, "neurons": 64, "sheets": 16, "links": 8}
+DEFAULTS |= {"instructions": 512, "sigmoid_entries": 2048, "inverse_entries": 1024, "example_values": 16384}
+"""Their defaults, which give each option its type and its help. That of `lanes` depends on the processor."""
 
 
 class Report(NamedTuple):
@@ -66,7 +69,8 @@ def add_engine(parser: ArgumentParser, default: str | None = "golden") -> None:
         "--engine",
         choices=ENGINES,
         default=default,
-        help=f"what does the work (default: {default or 'the fastest simulator installed'})",
+        help="the model alone (golden), RTL in a simulator and checked against it, or a board "
+        f"(default: {default or 'the fastest simulator installed'})",
     )
     add_port(parser)
 
@@ -84,7 +88,8 @@ def settle_engine(args: Namespace) -> None:
 
         args.engine = OnBoard(args.port, args.baud)
     elif hasattr(args, "engine") and (args.port, args.baud) != (None, None):
-        raise InputError("--port and --baud need --engine board")
+        hint = "; the page's port is --http-port" if hasattr(args, "http_port") else ""
+        raise InputError(f"--port and --baud need --engine board{hint}")
 
 
 def add_design(parser: ArgumentParser, *, optional: bool = False) -> None:
@@ -95,14 +100,20 @@ def add_design(parser: ArgumentParser, *, optional: bool = False) -> None:
 
 def add_design_options(parser: ArgumentParser, names: Iterable[str]) -> None:
     """Add an option for each of these parameters."""
-    group = parser.add_argument_group("the design")
+    group = parser.add_argument_group(
+        "the design", "A board, a preset or a file comes before these defaults."
+    )
     for name in names:
-        about = DESIGN_OPTIONS[name]
-        option = f"--{name.replace('_', '-')}"
-        if name in _SWITCHES:
+        option, about, default = f"--{name.replace('_', '-')}", DESIGN_OPTIONS[name], DEFAULTS.get(name)
+        if default is None:
+            group.add_argument(option, type=int, metavar="N", help=about)
+        elif isinstance(default, bool):
+            about += f" (default: {'yes' if default else 'no'})"
             group.add_argument(option, action=BooleanOptionalAction, help=about)
         else:
-            group.add_argument(option, type=float if name in _REALS else int, metavar="N", help=about)
+            group.add_argument(
+                option, type=type(default), metavar="N", help=f"{about} (default: {default:g})"
+            )
 
 
 def chosen_design(args: Namespace) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Check a board against the model, or say why it cannot be reached.
 
-It tells a silent port from a wrong baud rate. Name a design, with --board for that board's preset, and any
-other is a wrong design. The test replaces what the board has learnt.
+It tells a silent port from a wrong baud rate. If you name a design (with --board, that board's preset), the
+board must hold it. The test replaces what the board has learnt.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "file",
         type=Path,
         metavar="FILE",
-        help='such as: processor = "temperon", seeds = 100, cells = [8, 16]',
+        help='with lines such as processor = "temperon" and cells = [8, 16]',
     )
     add("--format", choices=("csv", "parquet"), default="csv", help="of the table (default: csv)")
     add("--timeout", type=float, metavar="SECONDS", help="end and report a batch of seeds that takes longer")

@@ -5,6 +5,10 @@ import os
 import subprocess
 import sys
 
+from aplysia.commands import DEFAULTS
+from aplysia.golden.lilarti.params import LilartiParams
+from aplysia.golden.temperon.params import TemperonParams
+
 
 def test_a_reader_that_has_gone_is_no_error():
     reader, writer = os.pipe()
@@ -34,3 +38,14 @@ def test_doctor_names_the_extra_that_is_missing(aplysia, monkeypatch):
     figures = aplysia("doctor", "--quick", "--json").figures
     assert figures["parquet"] == {"state": "unavailable", "detail": "pip install 'aplysia[parquet]'"}
     assert figures["sklearn"]["state"] == "found"
+
+
+def test_the_help_has_the_real_defaults():
+    real = vars(TemperonParams()) | vars(LilartiParams())
+    del real["lanes"]
+    assert {name: repr(value) for name, value in DEFAULTS.items()} == {k: repr(v) for k, v in real.items()}
+
+
+def test_every_listed_name_imports_without_the_extras():
+    hide = "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'amaranth_boards', 'pyarrow']))"
+    subprocess.run([sys.executable, "-c", f"{hide}; from aplysia import *; Temperon"], check=True)
