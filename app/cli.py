@@ -1,6 +1,8 @@
 """The `aplysia` command: finds the subcommands, prints their reports and sets the exit status."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import json
 import logging
@@ -54,6 +56,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0 on success, 1 on a mismatch or a failed build, 2 on bad input."""
+    atexit.register(gc.freeze)  # spares a last collection of all that was imported
     if sys.stderr.isatty():  # like a progress bar, the reason for a wait is only for a person who waits
         _explain_waits()
     try:

@@ -4,6 +4,7 @@ The design is the board's preset, with whatever you change. A design that does n
 exits with 1 and leaves no bitstream.
 """
 
+import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -52,6 +53,7 @@ def run(args: Namespace) -> Report:
         found, state = first_state(args.weights, decimal=args.decimal, **chosen)
         chosen, weights = chosen | {"cells": found.cells, "senses": found.senses}, state.weights
         params = design(args.processor, chosen, board.presets[args.processor].params)
+    logging.getLogger(__name__).info("elaborating the design")
     figures = build(
         params,
         board,
