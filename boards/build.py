@@ -10,6 +10,7 @@ from aplysia.boards.families import TOP, OpenFamily, Pll, Resources
 from aplysia.boards.families.xilinx import REFUSE_NEGATIVE_SLACK
 from aplysia.boards.shell import Shell
 from aplysia.golden.errors import Failure
+from aplysia.hdl.elaborating import elaborating
 
 VIVADO_FILES = tuple(f"{TOP}.{suffix}" for suffix in ("v", "xdc", "tcl"))
 
@@ -25,6 +26,7 @@ def clocking(board: Board, mhz: float, baud: int | None) -> tuple[Pll, int]:
 class Build:
     """A design on a board, clocked as `clocking` says."""
 
+    @elaborating()
     def __init__(
         self,
         contents: Contents,

@@ -1,6 +1,5 @@
 """Whether a design fits a board, without synthesis."""
 
-import gc
 import json
 import math
 from importlib import resources
@@ -12,6 +11,7 @@ from aplysia.boards.families import Family, Resources
 from aplysia.boards.memories import mapping, memories
 from aplysia.golden.design import Design
 from aplysia.golden.temperon.params import TemperonParams
+from aplysia.hdl.elaborating import elaborating
 
 COSTS = "costs.json"
 """For each family and processor, the LUTs and multipliers that each of `features` costs.
@@ -44,6 +44,7 @@ def features(params: Design) -> dict[str, float]:
     return {"fixed": 1, "lanes": params.lanes}
 
 
+@elaborating()
 def in_memories(params: Design, family: Family) -> Resources:
     """What the memories of the processor and the link take."""
     core = board_core(contents(params), board="", mhz=1, baud=9600, buffer_bytes=family.block_ram_bytes)
@@ -68,11 +69,5 @@ def estimate(params: Design, family: Family, block_rams: int) -> Estimate:
         )
         if fewest > max(block_rams, _HOPELESS_BLOCK_RAMS):
             return Estimate(Resources(luts, fewest, multipliers), at_least=True)
-    collecting = gc.isenabled()
-    gc.disable()  # elaboration makes no garbage worth finding, and the search takes a fifth of the time
-    try:
-        stored = in_memories(params, family)
-    finally:
-        if collecting:
-            gc.enable()
+    stored = in_memories(params, family)
     return Estimate(Resources(luts + stored.luts, stored.block_rams, multipliers))

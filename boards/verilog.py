@@ -9,6 +9,7 @@ from amaranth import Elaboratable, Signal
 from amaranth.back import rtlil
 
 from aplysia.golden.errors import Failure
+from aplysia.hdl.elaborating import elaborating
 
 _ZERO_CONTENTS = re.compile(
     r"  cell \$meminit_v2 \S+\n(?:    (?!connect \\DATA).*\n)*    connect \\DATA \d+'0+\n(?:    .*\n)*  end\n"
@@ -16,6 +17,7 @@ _ZERO_CONTENTS = re.compile(
 _MEMORY = re.compile(r"^  reg \[\d+:0\] (\S+) +\[(\d+):0\];\n(?!  initial begin)", re.MULTILINE)
 
 
+@elaborating()
 def convert(
     hardware: Elaboratable,
     name: str,

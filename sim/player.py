@@ -22,8 +22,10 @@ from numpy.typing import NDArray
 from aplysia.golden.cache import cache_folder, digest
 from aplysia.golden.errors import Failure
 from aplysia.golden.host import Trace, columns
+from aplysia.hdl.elaborating import elaborating
 from aplysia.sim import harness, tools
 from aplysia.sim.build import build
+from aplysia.sim.channel import CHANNEL, RESTARTABLE, SHARED
 from aplysia.sim.launch import last_words, launch
 from aplysia.sim.rig import Field, Rig, Wrapper, record_type
 
@@ -93,6 +95,7 @@ def open_player(simulator: str, rig: Callable[[], Rig], options: Options | None 
 class AmaranthPlayer(Player):
     """Amaranth's own simulator, in this process."""
 
+    @elaborating()
     def __init__(self, rig: Rig, options: Options) -> None:
         self._wrapper = Wrapper(rig)
         super().__init__(self._wrapper.input_fields, self._wrapper.probe_fields)
@@ -148,14 +151,14 @@ class CocotbPlayer(Player):
                     shutil.move, self._folder / harness.WAVES_FILE, options.waves.with_suffix(".fst")
                 )
             self._channel, theirs = multiprocessing.Pipe()
-            descriptors = {"APLYSIA_CHANNEL": theirs.fileno(), **self._share(cleanup)}
+            descriptors = {CHANNEL: theirs.fileno(), **self._share(cleanup)}
             with theirs:
                 self._process = launch(
                     compiled,
                     "aplysia.sim.testbench",
                     self._folder,
                     environment={name: str(number) for name, number in descriptors.items()}
-                    | ({"APLYSIA_RESTARTABLE": "1"} if options.restartable else {}),
+                    | ({RESTARTABLE: "1"} if options.restartable else {}),
                     arguments=arguments,
                     descriptors=list(descriptors.values()),
                 )
@@ -232,7 +235,7 @@ class VerilatorPlayer(CocotbPlayer):
         halves = np.asarray(np.memmap(file, np.uint8, "w+", shape=(2, self._block * widest)))
         self._probes = np.frombuffer(halves[0], self.probe_type, self._block)
         self._inputs = np.frombuffer(halves[1], self.input_type, self._block)
-        return {"APLYSIA_SHARED": file.fileno()}
+        return {SHARED: file.fileno()}
 
     def _play(self, records: NDArray[Any]) -> tuple[NDArray[Any], None]:
         probes = np.empty(len(records), self.probe_type)
@@ -253,6 +256,7 @@ def elaborated(rig: Callable[[], Rig], options: Options) -> Any:
     """The rig's Verilog and fields, from the cache if the key and our own source files are unchanged."""
     procedural = options.coverage is not None
 
+    @elaborating()
     def elaborate() -> dict[str, Any]:
         made = rig()
         wrapper = Wrapper(made)

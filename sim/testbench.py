@@ -11,12 +11,8 @@ from typing import Any
 import cocotb
 from cocotb.triggers import Timer
 
-CHANNEL = "APLYSIA_CHANNEL"
-"""The environment variable that holds the descriptor of the pipe to the checker."""
-SHARED = "APLYSIA_SHARED"
-"""On Verilator, the one that holds the descriptor of the memory for inputs and probes."""
-RESTARTABLE = "APLYSIA_RESTARTABLE"
-"""If this is set, a message of 0 cycles takes the simulation back to power-up."""
+from aplysia.sim.channel import CHANNEL, RESTARTABLE, SHARED
+
 _RESTART = 77
 
 

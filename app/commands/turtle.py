@@ -81,13 +81,12 @@ def run(args: Namespace) -> Report:
         recording = record(
             network, folder / results.RUN, steps, senses.blocks if senses else None, args.force
         )
+    if args.force:
+        results.drop_stale(folder, waves=not args.waves)
     if args.thesis_files:
         results.export(folder, first_outputs)
     if not args.no_pictures:
         results.draw(folder)
-    elif args.force:  # pictures of the run that this one replaced would pass for its own
-        for name in results.PICTURES:
-            (folder / name).unlink(missing_ok=True)
 
     checked = network.cycles_checked
     departure = None if netdata is None else results.first_departure(folder, netdata)

@@ -24,6 +24,12 @@ def draw(folder: Path) -> None:
         plot(folder / RUN, folder / name)
 
 
+def drop_stale(folder: Path, waves: bool) -> None:
+    """Remove what would pass for a new run's own. `THESIS_FILES` stay, as they may be the user's inputs."""
+    for name in (*PICTURES, *(WAVES if waves else ())):
+        (folder / name).unlink(missing_ok=True)
+
+
 def export(folder: Path, first_outputs: NDArray[Any]) -> None:
     """Add the run as `THESIS_FILES`: the weights before it, its outputs, and the weights after it."""
     archive = Archive(folder / RUN)

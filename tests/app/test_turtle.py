@@ -121,6 +121,14 @@ def test_an_earlier_result_is_replaced_only_when_asked(aplysia):
     assert len(np.load("a/run.npz")["outputs"]) == 7
 
 
+def test_a_forced_run_drops_the_pictures_and_waves_of_the_last_but_no_weight_file(aplysia):
+    Path("a").mkdir()
+    for name in ("trail.png", "waves.fst", "weights1.dat"):
+        Path("a", name).write_text("earlier")
+    assert aplysia(*QUICK, "--steps", 7, "--out", "a", "--force").status == 0
+    assert {path.name for path in Path("a").iterdir()} == {"run.npz", "weights1.dat"}
+
+
 @pytest.mark.parametrize("engine", ["golden", "verilator"])
 def test_ctrl_c_keeps_what_was_done(engine, tmp_path):
     # The run says when it is under way, and Ctrl-C goes to its whole process group, as from a terminal.

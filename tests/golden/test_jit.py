@@ -5,6 +5,8 @@ import sys
 
 import numpy as np
 
+from aplysia.golden.jit import for_each, inline
+
 BOTH_MODELS = """
 import json, numpy as np, aplysia
 from aplysia.golden.bus import reads, writes
@@ -52,3 +54,21 @@ def test_the_cache_sees_an_edit_to_a_rule_in_another_file(tmp_path):
         code = "from toy.loop import loop; print(loop())"
         assert python(code, PYTHONPATH=str(tmp_path), APLYSIA_CACHE=str(tmp_path / "cache")) == answer
     assert list((tmp_path / "cache").rglob("*.nbc"))
+
+
+@for_each
+def _double(i, source, target):
+    target[i] = 2 * source[i]
+
+
+@inline
+def _double_some(count, source, target):
+    _double(count, source, target)
+
+
+def test_for_each_takes_every_turn_below_the_count_and_no_other():
+    source = np.arange(1, 71, dtype=np.int16)
+    for count in range(70):
+        target = np.zeros(70, np.int32)
+        _double_some(count, source, target)
+        assert target.tolist() == [*range(2, 2 * count + 1, 2), *[0] * (70 - count)]
