@@ -29,6 +29,25 @@ def values(
     return [int(value) for value in drawn.clip(low, high)]
 
 
+def scattered(rng: Rng, count: int, low: int, high: int) -> list[int]:
+    """Numbers from `low` to `high` that are small, of any size, round in binary or near an end; or a mixture.
+
+    A fault in one bit of a comparison shows only if all the bits above it agree, as they often do here.
+    """
+    top = one_of(rng, high, high, size(rng, 1, max(high, 1)))
+    sizes = np.exp2(rng.uniform(0, math.log2(top + 2), count)).astype(int) - 1
+    powers = 1 << rng.integers(max(high.bit_length(), 1), size=(2, count))
+    kinds = [
+        rng.integers(top, size=count, endpoint=True),
+        sizes,
+        powers[0] + rng.choice([-1, 0, 0], count) + powers[1] * (rng.random(count) < 0.3),
+        high - np.where(rng.random(count) < 0.5, sizes, 0),
+    ]
+    drawn = np.choose(rng.choice(len(kinds), count, p=rng.dirichlet([0.6, 0.6, 0.3, 0.3])), kinds)
+    negative = rng.random(count) < (low < 0) * one_of(rng, 0, 0.5, 0.5, 0.5, 1)
+    return [int(value) for value in np.where(negative, ~drawn, drawn).clip(low, high)]
+
+
 def bits(rng: Rng, count: int) -> list[int]:
     """Bits that are all clear, all set, sparse, dense or even."""
     return [int(bit) for bit in rng.random(count) < one_of(rng, 0, 0.1, 0.5, 0.5, 0.9, 1)]

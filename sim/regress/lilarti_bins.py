@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 from aplysia.golden.host import Trace
 from aplysia.golden.lilarti import formats as f
 from aplysia.golden.lilarti.formats import Role
+from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.passes import PassModel
-from aplysia.golden.lilarti.program import BLOCK, Op
-from aplysia.golden.lilarti.registers import INDEX_BITS, Region
+from aplysia.golden.lilarti.program import BLOCK, Op, Stage
+from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, Region
 from aplysia.golden.lilarti.wiring import Kind
 from aplysia.sim.regress.bus_bins import BUS_BINS, on
 from aplysia.sim.regress.session import Bins
+
+_WHOLE_SUM = 0b1110
+"""The flags of a step that feeds, opens and closes."""
 
 DESIGN_BINS: Bins = {
     "lanes.one": lambda p: p.lanes == 1,
@@ -29,6 +33,28 @@ DESIGN_BINS: Bins = {
 
 def _reads(trace: Trace, region: Region) -> NDArray[np.bool_]:
     return np.asarray(on(trace, "i_valid", "~i_write") & (trace["i_address"] >> INDEX_BITS == region))
+
+
+def _from_limit(trace: Trace, limit: str) -> Ints:
+    """How far each altered weight is above its link's `lowest` or `highest`."""
+    later = Stage.STORE - Stage.LIMITS
+    apart = trace["weight"][later:].astype(int) - trace[f"source_{limit}"][:-later, np.newaxis]
+    return np.asarray(apart[trace["catalyst"][later:] > 0])
+
+
+def _margins(trace: Trace) -> Ints:
+    """Work less the better probe's gain, for each dither of one step whose neuron has work."""
+    op, cycles = trace["source_op"][: -Stage.DITHER_RETURN], len(trace["source_op"])
+    when = trace["source_neuron"].astype(int) * cycles + np.arange(cycles)
+    visits = np.sort(when[np.flatnonzero((op >= Op.FIRE) & (op <= Op.REVIEW))])
+    asked = np.flatnonzero((op == Op.DITHER) & (trace["source_flags"][: len(op)] & _WHOLE_SUM == _WHOLE_SUM))
+    visit = np.append(visits, -1)[np.searchsorted(visits, when[asked]) - 1]
+    known = visit // cycles == trace["source_neuron"][asked]
+    asked, value = asked[known], trace["input"][visit[known] % cycles + Stage.INPUT - Stage.STEP].astype(int)
+    sheet, answered = trace["sheets"][trace["source_sheet"][asked]], asked + Stage.DITHER_RETURN - Stage.STEP
+    work = abs(value - value.clip(sheet["onset"], sheet["saturation"]))
+    better = np.minimum(trace["return_first"][answered], trace["return_second"][answered])
+    return np.asarray((work + better)[work > 0])
 
 
 CYCLE_BINS: Bins = {
@@ -43,13 +69,32 @@ CYCLE_BINS: Bins = {
     "hidden_error.negative": lambda t: t["hidden_error"] < 0,
     "hidden_error.saturates_high": lambda t: t["hidden_error"] == f.MAX_ERROR,
     "hidden_error.saturates_low": lambda t: t["hidden_error"] == -f.MAX_ERROR,
+    "weight.beyond_one": lambda t: abs(t["weight"].astype(int)) > WEIGHT_ONE,
+    "weight.just_above_its_lowest": lambda t: _from_limit(t, "lowest") == 1,
+    "weight.just_below_its_highest": lambda t: _from_limit(t, "highest") == -1,
+    "dither.work_equals_the_gain": lambda t: _margins(t) == 0,
+    "dither.work_is_one_less": lambda t: _margins(t) == -1,
     "reset.in_a_presentation": lambda t: on(t, "rst", "teaching", "~passes"),
     "reset.in_a_pass": lambda t: on(t, "rst", "teaching", "passes"),
     "reset.as_weights_change": lambda t: on(t, "rst") & (t["source_op"] == Op.ALTER),
     "host.reads_a_neuron": lambda t: _reads(t, Region.NEURON),
     "host.reads_what_is_only_written": lambda t: _reads(t, Region.SIGMOIDS),
+    "host.writes_what_is_only_read": lambda t: (
+        on(t, "i_valid", "i_write") & (t["i_address"] >> INDEX_BITS < Region.CONNECTION)
+    ),
     "host.uses_an_unknown_region": lambda t: t["i_address"] >> INDEX_BITS > max(Region),
 }
+"""These look at a block of cycles, and at the `sheets` that the chip holds after it."""
+
+
+RUN_BINS: Bins = {
+    "count.every_attempt": lambda chip: chip.registers["passes"] == MAX_ATTEMPTS,
+    "count.millions_of_cycles": lambda chip: chip.registers["cycles"] > 2_000_000,
+    "program.ends_on_the_last_line": lambda chip: chip.registers["last"] == len(chip.lines.records) - 1,
+    "sum.sets_its_top_bit": lambda chip: 2 * chip.activities > len(chip.weight) * MAX_OUTPUT,
+    "output.i0_sets_its_top_bit": lambda chip: 2 * chip.registers["most"] > f.MAX_INPUT,
+}
+"""These look at the model's `Chip` after a `Run`."""
 
 
 def _joins(net: Net, source: Role, target: Role) -> NDArray[np.bool_]:

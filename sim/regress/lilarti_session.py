@@ -1,7 +1,7 @@
 """The actions of a LILARTI case. The model by pass does each as well, and the results must agree."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import msgspec
 import numpy as np
@@ -9,6 +9,8 @@ from msgspec import Meta
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
+from aplysia.golden.host import Trace
+from aplysia.golden.lilarti.cycles import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE, Genome
 from aplysia.golden.lilarti.net import Net
@@ -27,7 +29,8 @@ from aplysia.golden.lilarti.registers import (
 from aplysia.golden.lilarti.start import grow
 from aplysia.sim.bench import Bench
 from aplysia.sim.regress.case import Count, Paced, Request, Send, as_requests, tiled
-from aplysia.sim.regress.lilarti_bins import CYCLE_BINS, LESSON_BINS, NET_BINS, Lesson
+from aplysia.sim.regress.lilarti_bins import CYCLE_BINS, LESSON_BINS, NET_BINS, RUN_BINS, Lesson
+from aplysia.sim.regress.lilarti_programs import Contents, Run
 from aplysia.sim.regress.session import ProcessorSession, agree
 
 
@@ -82,7 +85,7 @@ class _Recover(Paced):
     """What follows a `Teach` that a reset has cut off."""
 
 
-ACTIONS = Load | Store | Present | Teach | Read | Send
+ACTIONS = Load | Store | Present | Teach | Read | Send | Run
 
 
 def capacity(params: LilartiParams, region: int) -> int:
@@ -109,6 +112,12 @@ def is_allowed(params: LilartiParams, request: Request) -> bool:
     return lane < params.lanes and index < capacity(params, region) and bool(write or region != Region.TEACH)
 
 
+def changes_a_ram(request: Request) -> bool:
+    """Whether it writes to a region that takes writes."""
+    write, address, _ = request
+    return bool(write) and Region.CONNECTION <= address >> INDEX_BITS <= max(Region)
+
+
 class LilartiSession(ProcessorSession):
     """A reset in a pass leaves weights half altered. The model by pass then takes them from the hardware."""
 
@@ -117,6 +126,7 @@ class LilartiSession(ProcessorSession):
     def __init__(self, params: LilartiParams, bench: Bench, limit: int) -> None:
         super().__init__(params, bench, limit)
         self._driver, self._passes = LilartiDriver(params, self), PassModel()
+        self._chip = cast(DitherCycles, self._model).chip
         self._loaded = self._stored = False
         self._examples = tiled((), (0, 0))
 
@@ -125,8 +135,12 @@ class LilartiSession(ProcessorSession):
             for request in action.requests:
                 if not is_allowed(self.params, request):
                     raise InputError(f"the request {list(request)} breaks its region's contract")
-            self._loaded &= not any(write for write, _, _ in action.requests)
+            self._loaded &= not any(map(changes_a_ram, action.requests))
             self.transact(as_requests(action.requests))
+        elif isinstance(action, Run):
+            self._loaded = False
+            self.transact(*Contents(action, self.params).requests())
+            self.sample(RUN_BINS, self._chip)
         elif isinstance(action, Load):
             self._net, self._loaded, self._stored = action.net(), False, False
             self._driver.load(self._net)
@@ -152,6 +166,9 @@ class LilartiSession(ProcessorSession):
             raise InputError("a whole `store` must come first")
         else:
             self._show(action)
+
+    def sample_cycles(self, trace: Trace) -> None:
+        super().sample_cycles(trace | {"sheets": self._chip.sheets.records})
 
     def after_reset(self, action: Any) -> None:
         if isinstance(action, Teach):

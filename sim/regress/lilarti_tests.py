@@ -1,9 +1,10 @@
 """LILARTI's pool of designs, and its tests."""
 
 import contextlib
-import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from aplysia.boards.designs import design
@@ -19,7 +20,8 @@ from aplysia.golden.lilarti.sizing import sized_genome
 from aplysia.hdl.designs import hardware
 from aplysia.sim.regress.case import Action, Request, Send, plain
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
-from aplysia.sim.regress.lilarti_bins import CYCLE_BINS, DESIGN_BINS, LESSON_BINS, NET_BINS
+from aplysia.sim.regress.lilarti_bins import CYCLE_BINS, DESIGN_BINS, LESSON_BINS, NET_BINS, RUN_BINS
+from aplysia.sim.regress.lilarti_program_tests import contests, patience, programs
 from aplysia.sim.regress.lilarti_session import (
     ACTIONS,
     LilartiSession,
@@ -29,11 +31,13 @@ from aplysia.sim.regress.lilarti_session import (
     Store,
     Teach,
     capacity,
+    changes_a_ram,
     is_allowed,
 )
 from aplysia.sim.regress.suite import Suite
 from aplysia.sim.rig import Rig
 
+_REGIONS = 1 << ADDRESS_BITS - INDEX_BITS
 _ROOMY = {"groups": 64, "links": 16, "sigmoid_entries": 4096, "inverse_entries": 4096}
 DESIGNS: list[dict[str, Any]] = [
     {"lanes": 2, **_ROOMY, "example_values": 256},
@@ -45,16 +49,26 @@ DESIGNS: list[dict[str, Any]] = [
 
 def _written(value: Any) -> Any:
     """A genome, or part of one, with its defaults left out."""
-    if dataclasses.is_dataclass(value):
-        fields = (field for field in dataclasses.fields(value) if getattr(value, field.name) != field.default)
-        return {field.name: _written(getattr(value, field.name)) for field in fields}
+    if is_dataclass(value):
+        given = (field for field in fields(value) if getattr(value, field.name) != field.default)
+        return {field.name: _written(getattr(value, field.name)) for field in given}
     return [_written(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _any_genome(rng: Rng, room: int) -> Genome:
-    return random_genome(
-        int(rng.integers(2**32)), side=one_of(rng, 2, 3, 4, 5, 5) * room // 6 or 1, hidden=room // 2
-    )
+    """Now and then its last hidden sheet cannot learn, so that a backward wave stops short."""
+    side = one_of(rng, 2, 3, 4, 5, 5) * room // 6 or 1
+    genome = random_genome(int(rng.integers(2**32)), side=side, hidden=room // 2)
+    fixed = [sheet.name for sheet in genome.sheets if sheet.name.startswith("hidden")][-1:]
+    if rng.random() < 0.8:
+        return genome
+    links = [
+        replace(link, bundles=[replace(bundle, catalyst=0) for bundle in link.bundles])
+        if link.target in fixed
+        else link
+        for link in genome.links
+    ]
+    return replace(genome, links=links)
 
 
 def _dense_genome(rng: Rng, room: int) -> Genome:
@@ -176,25 +190,29 @@ def resets(rng: Rng, p: LilartiParams) -> Iterator[Action]:
 
 
 def traffic(rng: Rng, p: LilartiParams) -> Iterator[Action]:
-    """Any word written anywhere, and read back; a net that is loaded over the remains must not notice."""
+    """Any word written anywhere, and read back. A net must notice neither the remains nor stray requests."""
     for _ in range(2):
         for _ in range(4):
             requests = [request for _ in range(40) for request in _burst(rng, p) if is_allowed(p, request)]
             yield Send(requests=requests, reset_at=one_of(rng, None, size(rng, 0, 1000)), **pace(rng))
-        yield from _lessons(rng, *_load(rng, p))
+        load, store, *lessons = _lessons(rng, *_load(rng, p))
+        yield from (load, store, Send(requests=list(_strays(rng, p)), **pace(rng)), *lessons)
 
 
 def _burst(rng: Rng, p: LilartiParams) -> Iterator[Request]:
-    anywhere = int(rng.integers(1 << ADDRESS_BITS - INDEX_BITS))
-    region = int(one_of(rng, *Region, *4 * [anywhere, Region.CONNECTION, Region.NEURON]))
+    region = int(one_of(rng, *Region, *4 * [int(rng.integers(_REGIONS)), Region.CONNECTION, Region.NEURON]))
     lane = int(rng.integers(p.lanes)) * (region == Region.CONNECTION)
     for index in values(rng, size(rng, 1, 6), 0, capacity(p, region) - 1):
         for write in one_of(rng, [0], [1], [1], [1, 0]):
-            yield (
-                write,
-                region << INDEX_BITS | lane << ROW_BITS | index,
-                values(rng, 1, 0, 2**WORD_BITS - 1)[0],
-            )
+            yield write, region << INDEX_BITS | lane << ROW_BITS | index, int(rng.integers(1 << WORD_BITS))
+
+
+def _strays(rng: Rng, p: LilartiParams) -> Iterator[Request]:
+    """To every region, the requests that are to change nothing, at indices that any net uses."""
+    for region, write, index in itertools.product(range(_REGIONS), (0, 1), (0, 1)):
+        request = write, region << INDEX_BITS | index, int(rng.integers(1 << WORD_BITS))
+        if is_allowed(p, request) and not changes_a_ram(request):
+            yield request
 
 
 def long(rng: Rng, p: LilartiParams) -> Iterator[Action]:
@@ -213,7 +231,20 @@ SUITE = Suite(
     rig=lambda params: Rig.of_processor(hardware(params)),
     session=LilartiSession,
     actions=ACTIONS,
-    tests=(mixed, extremes, ties, wear, margins, streaming, resets, traffic, long),
+    tests=(
+        mixed,
+        extremes,
+        ties,
+        wear,
+        margins,
+        streaming,
+        resets,
+        traffic,
+        programs,
+        contests,
+        patience,
+        long,
+    ),
     design_bins=DESIGN_BINS,
-    other_bins=(CYCLE_BINS, NET_BINS, LESSON_BINS),
+    other_bins=(CYCLE_BINS, NET_BINS, LESSON_BINS, RUN_BINS),
 )

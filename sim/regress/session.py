@@ -81,6 +81,10 @@ class ProcessorSession(Session):
     def after_reset(self, action: Any) -> None:
         """Forget whatever a reset in the middle of that action has made unknown."""
 
+    def sample_cycles(self, trace: Trace) -> None:
+        """Note the bins that a block of cycles hits."""
+        self.sample(self.cycle_bins, trace)
+
     def play(self, action: Paced) -> None:
         self._action, self._began = action, self.cycles
         try:
@@ -113,7 +117,7 @@ class ProcessorSession(Session):
         self.check_time()
         trace = self._model.run(host, cycles)
         if self.cycles < _SAMPLED_CYCLES:
-            self.sample(self.cycle_bins, trace)
+            self.sample_cycles(trace)
         return trace
 
     def place(self, trace: Trace, cycle: int) -> str:
