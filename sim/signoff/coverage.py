@@ -43,6 +43,8 @@ class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kind: str
     match: str
     reason: str
+    design: str = ""
+    """The only design that it holds for, as the table names it."""
 
 
 def read_points(counts: str, verilog: str) -> Iterator[Point]:
@@ -92,12 +94,10 @@ def read_waivers() -> list[Waiver]:
     )
 
 
-def waiver_of(point: Point, waivers: Sequence[Waiver]) -> Waiver | None:
-    """The waiver of a point that was not hit, if it has one."""
-    found = (
-        waiver for waiver in waivers if waiver.kind == point.kind and re.search(waiver.match, point.name)
-    )
-    return None if point.hits else next(found, None)
+def waiver_of(point: Point, design: str, waivers: Sequence[Waiver]) -> Waiver | None:
+    """The waiver of a point of that design, if it has one."""
+    apt = (waiver for waiver in waivers if waiver.kind == point.kind and waiver.design in ("", design))
+    return next((waiver for waiver in apt if re.search(waiver.match, point.name)), None)
 
 
 def judge(points: dict[str, list[Point]], waivers: Sequence[Waiver]) -> Section:
@@ -106,9 +106,8 @@ def judge(points: dict[str, list[Point]], waivers: Sequence[Waiver]) -> Section:
     for design, own in points.items():
         rows.append(row := [design])
         for kind, target in TARGETS.items():
-            misses = [
-                (point, waiver_of(point, waivers)) for point in own if point.kind == kind and not point.hits
-            ]
+            missed = (point for point in own if point.kind == kind and not point.hits)
+            misses = [(point, waiver_of(point, design, waivers)) for point in missed]
             uses.update(waiver for _, waiver in misses)
             hit = sum(point.kind == kind and point.hits > 0 for point in own)
             unwaived = [point for point, waiver in misses if not waiver]
@@ -118,7 +117,8 @@ def judge(points: dict[str, list[Point]], waivers: Sequence[Waiver]) -> Section:
             row += [f"{1000 * hit // max(hit + len(unwaived), 1) / 10}%"]
     left += [f"- The waiver `{waiver.match}` waives nothing." for waiver in waivers if not uses[waiver]]
     header = ["Design", "Lines hit", "Waived", "Line coverage", "Toggles hit", "Waived", "Toggle coverage"]
-    reasons = table(["Waived", "Points", "Reason"], ([w.kind, uses[w], w.reason] for w in waivers))
+    rows_of_waivers = ([w.kind, w.design or "all", uses[w], w.reason] for w in waivers)
+    reasons = table(["Waived", "In", "Points", "Reason"], rows_of_waivers)
     return Section("\n\n".join([table(header, rows), reasons, "\n".join(left)]), passed and not left)
 
 

@@ -91,6 +91,13 @@ def test_coverage_must_be_closed_and_every_waiver_used(missed_lines, missed_togg
     assert coverage.judge({"a": points}, [Waiver("line", "^line 0$", "why")] * waived).passed == passes
 
 
+def test_a_waiver_for_one_design_does_not_hold_for_another():
+    hit = [Point("line", "a line", 1), Point("toggle", "a bit", 1)]
+    short, waivers = [*hit, Point("line", "an arm", 0)], [Waiver("line", "an arm", "why", design="a")]
+    assert coverage.judge({"a": short, "b": hit}, waivers).passed
+    assert not coverage.judge({"a": short, "b": short}, waivers).passed
+
+
 def test_a_stage_rewrites_only_its_own_part_of_the_page(tmp_path, monkeypatch):
     page = tmp_path / "page.md"
     page.write_text("before\n<!-- soak -->\nold\n<!-- /soak -->\nafter\n")
