@@ -1,6 +1,7 @@
 """Measure speed, as ratios to baselines that run side by side with it.
 
-It needs Verilator, and an otherwise idle machine.
+It needs an otherwise idle machine with Verilator and Icarus; for `learning`, aplysia[sklearn]; and for
+`workbench`, Chromium.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -10,7 +11,10 @@ from aplysia.commands import Report
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "groups", nargs="*", metavar="GROUP", help="such as temperon or lilarti (default: all)"
+        "groups",
+        nargs="*",
+        metavar="GROUP",
+        help="commands, learning, lilarti, sweep, temperon or workbench (default: all)",
     )
     parser.add_argument("--quick", action="store_true", help="short runs, which give rough figures")
 

@@ -1,12 +1,17 @@
-"""`aplysia bench`: each module here is a group of figures, with a `measure(quick)` that yields them."""
+"""`aplysia bench`: each module here is a group of figures, with a `measure(quick)` that yields them.
+
+A group may have a function `NEEDS`, which raises `InputError` if something that it needs is missing.
+"""
 
 import importlib
+import importlib.util
 import pkgutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from aplysia.golden.errors import InputError
+from aplysia.sim import tools
 
 
 class Figure(NamedTuple):
@@ -35,8 +40,23 @@ def measure(names: Sequence[str], quick: bool = False) -> Iterator[Figure]:
     for name in names:
         if name not in groups():
             raise InputError(f"there is no group {name!r}; choose from {', '.join(groups())}")
-    for name in names:
-        yield from importlib.import_module(f"{__name__}.{name}").measure(quick)
+    modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
+    for module in modules:  # before minutes of measuring, not after
+        getattr(module, "NEEDS", bool)()
+    for module in modules:
+        yield from module.measure(quick)
+
+
+def needs_simulators() -> None:
+    """Refuse to measure without Verilator and Icarus."""
+    if not (tools.find("verilator") and tools.find("iverilog")):
+        raise InputError("these figures need Verilator and Icarus; `aplysia doctor` says how to get them")
+
+
+def needs_scikit_learn() -> None:
+    """Refuse to measure without the baseline for learning."""
+    if not importlib.util.find_spec("sklearn"):
+        raise InputError("these figures need scikit-learn: pip install 'aplysia[sklearn]'")
 
 
 def timed(work: Callable[[], object]) -> float:

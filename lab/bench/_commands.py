@@ -32,4 +32,5 @@ def time_command(*words: object) -> Timing:
         if status:
             errors.seek(0)
             raise Failure(f"{' '.join(command[2:])} failed: {errors.read().decode().strip()}")
-    return Timing(json.loads(printed), seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    figures = {} if "--help" in command else json.loads(printed)
+    return Timing(figures, seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))

@@ -13,12 +13,13 @@ from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.net import Engine, Ints
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
-from aplysia.lab.bench import Figure, side_by_side, timed
+from aplysia.lab.bench import Figure, needs_simulators, side_by_side, timed
 from aplysia.lab.bench._lockstep import lockstep_figures
 from aplysia.lab.boards.rates import ModelBus
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
 
+NEEDS = needs_simulators
 _SEEDS = range(1000, 1020)
 
 

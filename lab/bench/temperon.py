@@ -14,12 +14,13 @@ from aplysia.golden.bus import Bus, reads
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register
 from aplysia.golden.temperon.state import Record, State, random_weights
-from aplysia.lab.bench import Figure, side_by_side, timed
+from aplysia.lab.bench import Figure, needs_simulators, side_by_side, timed
 from aplysia.lab.bench._commands import time_command
 from aplysia.lab.bench._lockstep import lockstep_figures
 from aplysia.lab.engines import open_bus
 from aplysia.lab.temperon.temperon import Temperon
 
+NEEDS = needs_simulators
 _SEEDS = range(101, 111)
 _MODEL_TARGETS = {16: 500, 256: 30}
 _LONG_RUNS = {16: 20_000_000, 256: 1_000_000}
@@ -32,12 +33,6 @@ def measure(quick: bool) -> Iterator[Figure]:
     yield from lockstep_figures("", "Temperon, 16 cells", small, workload, quick)
     for cells in _MODEL_TARGETS:
         yield from _model_figures(cells, quick)
-    start = min(
-        time_command("turtle", "--steps", 1, "--no-pictures").seconds for _ in range(1 if quick else 3)
-    )
-    yield Figure(
-        "second_run_seconds", start, "Seconds for a one-step run of a design that is in the cache", at_most=2
-    )
     yield _overhead(TemperonParams(cells=16 if quick else 256), 100 if quick else 1000)
 
 

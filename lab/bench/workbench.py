@@ -20,6 +20,7 @@ from aplysia.lab.workbench import actions
 from aplysia.lab.workbench.server import ADDRESS, Workbench
 from aplysia.lab.workbench.temperon import TemperonView
 
+NEEDS = chromium
 CELLS = 256
 _FRAME = "/api/temperon/frame"
 _WARM_FRAMES, _WARM_SECONDS = 30, 120
