@@ -33,10 +33,9 @@ class Build:
         board: Board,
         mhz: float,
         baud: int | None = None,
-        progress: flow.Progress = lambda step: None,
     ) -> None:
         pll, self.baud = clocking(board, mhz, baud)
-        self.board, self.mhz, self._progress = board, pll.mhz, progress
+        self.board, self.mhz = board, pll.mhz
         self._platform: Any = board.platform()
         family = board.family
         core = board_core(
@@ -58,7 +57,7 @@ class Build:
         """Place and route the design. Raises `Failure` if it does not fit."""
         synthesised = self._synthesised()
         try:
-            return flow.route(*synthesised, self.mhz, seed, self._progress)
+            return flow.route(*synthesised, self.mhz, seed)
         except Failure:
             used = self.count()
             if lacking := self.board.shortfall(used):
@@ -83,5 +82,5 @@ class Build:
         return self.board.family
 
     def _synthesised(self) -> tuple[Path, str, OpenFamily, Any]:
-        netlist = flow.synthesise(self._files[flow.SOURCE], self._family, self._progress)
+        netlist = flow.synthesise(self._files[flow.SOURCE], self._family)
         return netlist, self._files[self._family.constraints], self._family, self._platform

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from aplysia.boards.package.render import Vectors
 from aplysia.boards.package.streams import bit_beats, request_beats, word_beats
 from aplysia.golden.bus import WORD_BITS, Requests, reads, writes
-from aplysia.golden.host import CycleModel, new_host
+from aplysia.golden.host import CycleModel
 from aplysia.golden.lilarti.compiler import Image, example_requests
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
@@ -20,6 +20,7 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register, record_words, words_for
 from aplysia.golden.temperon.state import Record, State
 from aplysia.golden.temperon.timing import step_cycles
+from aplysia.sim.model_bus import ModelBus
 
 SAMPLE = 400
 """About how many weights are read back and rewritten, so that a large design's testbench stays quick."""
@@ -81,16 +82,11 @@ def lilarti_requests(image: Image, examples: Ints, rng: np.random.Generator) -> 
 
 def answered(model: CycleModel, requests: Requests, after: Requests | None = None) -> Vectors:
     """The requests and the model's words, once it has carried out the writes `after`."""
-    host = new_host(requests if after is None else np.concatenate([after, requests]))
-    words, transfers = [], []
-    while not host.finished:
-        trace = model.run(host, 1024)
-        words.append(trace["o_data"][trace["o_valid"] != 0])
-        transfers.append(trace["o_valid"] | trace["i_valid"] & trace["i_ready"])
+    bus, transfers = ModelBus(model), []
+    bus.watch = lambda trace: transfers.append(trace["o_valid"] | trace["i_valid"] & trace["i_ready"])
+    words = bus.transact(*([] if after is None else [after]), requests)
     longest_wait = np.diff(np.flatnonzero(np.concatenate(transfers)), prepend=0).max()
-    return Vectors(
-        request_beats(requests), word_beats(np.concatenate(words)), 4 * int(longest_wait) + _MARGIN
-    )
+    return Vectors(request_beats(requests), word_beats(words), 4 * int(longest_wait) + _MARGIN)
 
 
 def bare_vectors(params: TemperonParams, weights: Ints, rng: np.random.Generator) -> Vectors:

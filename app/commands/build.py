@@ -4,8 +4,6 @@ The design is the board's preset, with whatever you change. A design that does n
 exits with 1 and leaves no bitstream.
 """
 
-import logging
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -53,7 +51,7 @@ def run(args: Namespace) -> Report:
         found, state = first_state(args.weights, decimal=args.decimal, **chosen)
         chosen, weights = chosen | {"cells": found.cells, "senses": found.senses}, state.weights
         params = design(args.processor, chosen, board.presets[args.processor].params)
-    logging.getLogger(__name__).info("elaborating the design")
+
     figures = build(
         params,
         board,
@@ -63,7 +61,6 @@ def run(args: Namespace) -> Report:
         placement_seed=args.placement_seed,
         out=args.out,
         force=args.force,
-        progress=lambda step: print(f"{step} ...", file=sys.stderr),
     )
     title = f"{describe(params)} for {board.name}, clocked at {figures['clock_mhz']:.4g} MHz"
     lines = _vivado(figures) if figures["fmax_mhz"] is None else _routed(figures)

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aplysia.golden.bus import Bus, Requests
+from aplysia.golden.bus import Bus
 from aplysia.golden.design import Design
 from aplysia.golden.errors import Failure
-from aplysia.golden.host import Trace, columns, new_host
+from aplysia.golden.host import Trace, columns
 from aplysia.hdl.designs import hardware
 from aplysia.lab.bench import Figure, side_by_side, timed
 from aplysia.sim import plain_loop
@@ -20,6 +19,7 @@ from aplysia.sim.designs import cycle_model, lock_step
 from aplysia.sim.harness import rig_verilog
 from aplysia.sim.launch import run_tests
 from aplysia.sim.mismatch import first_difference
+from aplysia.sim.model_bus import ModelBus
 from aplysia.sim.rig import Rig, Wrapper, record_type
 
 Workload = Callable[[Bus], object]
@@ -34,12 +34,10 @@ def lockstep_figures(
     """
     wrapper = Wrapper(Rig.of_processor(hardware(params)))
     plain = build("verilator", "rig", {"rig.v": rig_verilog(wrapper)}, ["--public-flat-rw"])
-    opening = _Opening(params, 2_000 if quick else 20_000)
-    with contextlib.suppress(_Enough):
-        workload(opening)
+    trace = _opening(params, workload, 2_000 if quick else 20_000)
 
     def plain_rate() -> float:
-        trace = opening.trace()
+
         with tempfile.TemporaryDirectory(prefix="aplysia-") as folder:
             inputs = {
                 port: trace[field.name]
@@ -77,26 +75,16 @@ class _Enough(Exception):
     pass
 
 
-class _Opening:
-    """A `Bus` to the cycle model alone, which keeps the trace of the first `cycles` cycles."""
+def _opening(params: Design, workload: Workload, cycles: int) -> Trace:
+    """The model's trace of the workload's first cycles."""
+    bus, traces = ModelBus(cycle_model(params)), []
 
-    cycles_checked = 0
-
-    def __init__(self, params: Design, cycles: int) -> None:
-        self._model, self._left = cycle_model(params), cycles
-        self._traces: list[Trace] = []
-
-    def transact(self, *requests: Requests) -> NDArray[np.uint32]:
-        host = new_host(np.concatenate(requests))
-        self._traces.append(trace := self._model.run(host, self._left))
-        self._left -= len(trace["rst"])
-        if not self._left:
+    def watch(trace: Trace) -> None:
+        traces.append(trace)
+        if bus.cycles >= cycles:
             raise _Enough
-        words: NDArray[np.uint32] = trace["o_data"][trace["o_valid"] != 0]
-        return words
 
-    def close(self) -> None:
-        pass
-
-    def trace(self) -> Trace:
-        return {name: np.concatenate([trace[name] for trace in self._traces]) for name in self._traces[0]}
+    bus.watch = watch
+    with contextlib.suppress(_Enough):
+        workload(bus)
+    return {name: np.concatenate([trace[name] for trace in traces])[:cycles] for name in traces[0]}

@@ -8,6 +8,7 @@ import numpy as np
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.bus import Bus
+from aplysia.golden.lilarti.cycles import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.net import Engine, Ints
@@ -15,9 +16,9 @@ from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.bench import Figure, needs_simulators, side_by_side, timed
 from aplysia.lab.bench._lockstep import lockstep_figures
-from aplysia.lab.boards.rates import ModelBus
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
+from aplysia.sim.model_bus import ModelBus
 
 NEEDS = needs_simulators
 _SEEDS = range(1000, 1020)
@@ -28,7 +29,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     design, cycles, passes, seconds = LilartiParams(), 0, 0, 0.0
     for seed in _SEEDS[: 1 if quick else None]:
         net, examples, orders = figures_workload(seed)
-        model, driver = open_engine("golden", net), LilartiDriver(design, ModelBus(design))
+        model, driver = open_engine("golden", net), LilartiDriver(design, ModelBus(DitherCycles(design)))
         driver.load(net)
         taken, elapsed = _teach(model, examples, orders, ATTEMPTS)
         _teach(driver, examples, orders, ATTEMPTS)

@@ -1,7 +1,7 @@
 """`aplysia build` from Python: a design for a board, into a folder, with its figures."""
 
 import json
-from collections.abc import Callable
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from aplysia.lab.files import refuse_to_replace, replacing, results_folder
 
 RECORD, RECORD_VERSION = "build.json", 1
 WEIGHTS_SEED = 0
+_log = logging.getLogger(__name__)
 
 
 def work(params: Design, weights: NDArray[np.int16] | None) -> Work:
@@ -50,7 +51,6 @@ def build(
     placement_seed: int = 1,
     out: Path | None = None,
     force: bool = False,
-    progress: Callable[[str], None] = lambda step: None,
 ) -> dict[str, Any]:
     """Write a bitstream or a Vivado project, and `RECORD`, which holds the figures returned.
 
@@ -77,13 +77,14 @@ def build(
         path.unlink(missing_ok=True)
     if (routable or guess.at_least) and (lacking := board.shortfall(Resources(0, guess.used.block_rams, 0))):
         raise Failure(f"the design does not fit: {lacking}", block_rams=guess.used.block_rams)
-    job = Build(contents(params, weights), board, mhz, baud, progress)
+    _log.info("elaborating the design")
+    job = Build(contents(params, weights), board, mhz, baud)
     figures: dict[str, Any] = {"version": RECORD_VERSION, "processor": processor, "params": vars(params)}
     figures |= {"board": board.name, "clock_mhz": job.mhz, "baud": job.baud}
     if routable:
         layout = job.route(placement_seed)
         bitstream = job.bitstream(layout)
-        progress("counting cycles")
+        _log.info("counting cycles")
         done = work(params, weights)
         figures |= {"placement_seed": placement_seed, "fmax_mhz": layout.fmax_mhz, **layout.used._asdict()}
         figures |= {"critical_path": layout.critical_path, "counted": done._asdict()}

@@ -1,6 +1,5 @@
 """How much work a design does in a clock cycle, counted on a real run with learning on."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +7,8 @@ from numpy.typing import NDArray
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.boards.drivers.temperon import TemperonDriver
-from aplysia.golden.bus import Requests, reads, writes
-from aplysia.golden.design import Design
-from aplysia.golden.host import Trace, new_host
+from aplysia.golden.bus import reads, writes
+from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.compiler import Image
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.params import LilartiParams
@@ -23,6 +21,7 @@ from aplysia.golden.temperon.timing import step_cycles
 from aplysia.lab.boards.tasks import lilarti_task
 from aplysia.lab.lilarti.workload import ATTEMPTS
 from aplysia.sim.designs import cycle_model
+from aplysia.sim.model_bus import ModelBus
 
 WARM_UP_STEPS, COUNTED_STEPS = 10_000, 100_000
 MOST_CYCLES = 20_000_000
@@ -49,28 +48,6 @@ class Work(NamedTuple):
         }
 
 
-class ModelBus:
-    """A `Bus` to a design's cycle model alone, which the regression holds to the hardware on every cycle."""
-
-    cycles_checked = 0
-
-    def __init__(self, params: Design) -> None:
-        self._model = cycle_model(params)
-        self.watch: Callable[[Trace], None] = lambda trace: None
-
-    def transact(self, *requests: Requests) -> NDArray[np.uint32]:
-        """Carry out the requests as fast as the processor takes them."""
-        host, words = new_host(np.concatenate(requests)), [np.zeros(0, np.uint32)]
-        while not host.finished:
-            trace = self._model.run(host, 1024)
-            self.watch(trace)
-            words.append(trace["o_data"][trace["o_valid"] != 0])
-        return np.concatenate(words)
-
-    def close(self) -> None:
-        """There is nothing to release."""
-
-
 def temperon_work(params: TemperonParams, weights: NDArray[np.int16]) -> Work:
     """The steps after the warm-up, from these weights. Without a turtle, every sense is off."""
     model = Model(params)
@@ -88,7 +65,7 @@ def temperon_work(params: TemperonParams, weights: NDArray[np.int16]) -> Work:
     record = advance(steps)
     active = int(start.outputs.sum()) + int(record.outputs[:-1].sum()) + int(record.senses.sum())
 
-    bus = ModelBus(params)
+    bus = ModelBus(cycle_model(params))
     TemperonDriver(params, bus).load(start)
     [cycles] = bus.transact(writes(Register.RUN, steps), reads(Register.CYCLES)).tolist()
     run = f"steps {WARM_UP_STEPS:,} to {WARM_UP_STEPS + steps:,}"
@@ -108,7 +85,7 @@ def lilarti_work(params: LilartiParams) -> Work:
         nonlocal ops
         ops += int(connections[trace["source_row"][trace["source_flags"] & _FEEDS != 0]].sum())
 
-    driver = LilartiDriver(params, bus := ModelBus(params))
+    driver = LilartiDriver(params, bus := ModelBus(cycle_model(params)))
     driver.load(net)
     driver.store(examples)
     bus.watch = count

@@ -10,13 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.boards.drivers.temperon import TemperonDriver
-from aplysia.golden.bus import Requests
-from aplysia.golden.design import Design
-from aplysia.golden.host import new_host
 from aplysia.golden.lilarti import net as lilarti
 from aplysia.golden.lilarti.compiler import design_for
 from aplysia.golden.lilarti.formats import Criterion, Role
@@ -30,30 +27,10 @@ from aplysia.golden.temperon.network import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.sim.designs import cycle_model
+from aplysia.sim.model_bus import ModelBus
 from aplysia.sim.regress.session import agree
 
-_BLOCK = 1 << 14
 _EXAMPLES, _TURNS, _ATTEMPTS = 8, 40, 5
-
-
-class _Clocked:
-    """A `Bus` to the cycle model alone."""
-
-    cycles_checked = 0
-
-    def __init__(self, params: Design) -> None:
-        self._model, self.cycles = cycle_model(params), 0
-
-    def transact(self, *requests: Requests) -> NDArray[np.uint32]:
-        host, words = new_host(np.concatenate(requests)), [np.zeros(0, np.uint32)]
-        while not host.finished:
-            trace = self._model.run(host, _BLOCK)
-            self.cycles += len(trace["rst"])
-            words.append(trace["o_data"][trace["o_valid"] != 0])
-        return np.concatenate(words)
-
-    def close(self) -> None:
-        pass
 
 
 def _steps(engine: temperon.Engine, params: TemperonParams, seed: int, steps: int) -> dict[str, ArrayLike]:
@@ -79,14 +56,15 @@ def outcome(run: dict[str, Any]) -> dict[str, Any]:
     seed = run["seed"]
     if run["processor"] == "temperon":
         params = TemperonParams(**run["design"])
-        bus = _Clocked(params)
+        bus = ModelBus(cycle_model(params))
         results, clocked = (
             _steps(engine, params, seed, run["steps"])
             for engine in (Model(params), TemperonDriver(params, bus))
         )
     else:
         net = grow(random_genome(seed), seed)
-        bus = _Clocked(design := design_for(net, LilartiParams(**run["design"])))
+        design = design_for(net, LilartiParams(**run["design"]))
+        bus = ModelBus(cycle_model(design))
         results, clocked = _passes(PassModel(), net, seed), _passes(LilartiDriver(design, bus), net, seed)
     for name, values in results.items():
         agree(name, values, clocked[name])

@@ -44,7 +44,7 @@ def cells():
         m.d.sync += copy.eq(source)
         m.d.comb += port(1).eq(copy)
 
-    netlist = flow.synthesise(rtlil.convert(m, TOP, ports=ports, emit_src=False), Ecp5(), print)
+    netlist = flow.synthesise(rtlil.convert(m, TOP, ports=ports, emit_src=False), Ecp5())
     module = json.loads(netlist.read_text())["modules"][TOP]
     Ecp5().refine(module)
     driven = {

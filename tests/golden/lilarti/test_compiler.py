@@ -16,21 +16,22 @@ from hypothesis.strategies import booleans, integers
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.compiler import Image, design_for
+from aplysia.golden.lilarti.cycles import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
 from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.registers import WORDS, Region
 from aplysia.golden.lilarti.start import grow
-from aplysia.lab.boards.rates import ModelBus
 from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
 from aplysia.sim.lilarti.cases import random_case, story
+from aplysia.sim.model_bus import ModelBus
 
 TEACHER = [Bundle(reach=(0, 0), terminal="i0", weight=0.52)]
 
 
 def modelled(params):
-    return LilartiDriver(params, ModelBus(params))
+    return LilartiDriver(params, ModelBus(DitherCycles(params)))
 
 
 def chain(*sizes):
@@ -85,7 +86,7 @@ def test_examples_that_do_not_fit_are_streamed(example, room):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_figures_take_at_most_470_cycles_a_pass(seed):
     net, examples, orders = figures_workload(seed)
-    bus, cycles = ModelBus(LilartiParams()), []
+    bus, cycles = ModelBus(DitherCycles(LilartiParams())), []
     driver = LilartiDriver(LilartiParams(), bus)
     driver.load(net)
     driver.store(examples)
@@ -151,11 +152,12 @@ def test_the_model_by_cycle_gives_the_same_bits_without_numba():
         import hashlib, json
         from aplysia.boards.drivers.lilarti import LilartiDriver
         from aplysia.golden.lilarti.compiler import LilartiParams, design_for
-        from aplysia.lab.boards.rates import ModelBus
+        from aplysia.golden.lilarti.cycles import DitherCycles
+        from aplysia.sim.model_bus import ModelBus
         from aplysia.sim.lilarti.cases import random_case, story
         net, examples = random_case(5, side=2, wild=True)
         params, probes = design_for(net, LilartiParams(lanes=3)), hashlib.sha256()
-        bus = ModelBus(params)
+        bus = ModelBus(DitherCycles(params))
         bus.watch = lambda trace: probes.update(b"".join(values.tobytes() for values in trace.values()))
         print(json.dumps([story(LilartiDriver(params, bus), net, examples), probes.hexdigest()]))
     """
