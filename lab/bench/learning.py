@@ -11,11 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from aplysia.golden.lilarti.genome import Genome
-from aplysia.lab.bench import Figure
+from aplysia.lab.bench import Figure, needs_scikit_learn
 from aplysia.lab.lilarti.datasets import Data, digit_data, figure_data
 from aplysia.lab.lilarti.genome_files import example_genome
 from aplysia.lab.lilarti.network import Network
 
+NEEDS = needs_scikit_learn
 SEEDS = range(1000, 1020)
 
 

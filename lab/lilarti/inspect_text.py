@@ -64,10 +64,8 @@ def _neuron(facts: Facts) -> str:
             for row in facts[end]
         )
         header = [word, "kind", "row", "column", "weight", "catalyst", "its output" if terminals else ""]
-        parts.append(
-            f"Connections {way}: {len(facts[end]):,}"
-            + (f"\n{aligned([header, *rows], 2)}" if facts[end] else "")
-        )
+        table = f"\n{aligned([header, *rows], 2)}" if facts[end] else ""
+        parts.append(f"Connections {way}: {len(facts[end]):,}{table}")
     return "\n\n".join(parts)
 
 

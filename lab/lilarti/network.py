@@ -13,14 +13,17 @@ from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.net import Engine, Ints, Net
-from aplysia.golden.lilarti.sizing import sized_genome, sized_spread
 from aplysia.lab.lilarti import probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form, checked_values
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.scaling import Scaling
+from aplysia.lab.lilarti.sized import genome_for, grow_sized
 from aplysia.lab.lilarti.training import Record, train
+
+BLOCK_VALUES = 1 << 16
+"""Values are scaled this many at a time, since that takes ten times their memory."""
 
 
 @dataclass(eq=False)
@@ -43,17 +46,14 @@ class Network:
         cls, data: Data, genome: Genome | None = None, hidden: int | None = None, seed: int = 0
     ) -> "Network":
         """An untrained network, scaled to the training `data`. Without a genome, one is sized to fit."""
-        form, (rows, columns) = data.form, data.form.recipe.shape
+        form = data.form
         if genome is None:
             scaling = Scaling.fitted(data.values, form.pixels)
-            genome = sized_genome(
-                (scaling.sensors // columns, columns), [len(c) for c in form.classes], hidden
-            )
-            return cls(start.grow(genome, seed, sized_spread(scaling.sensors)), form, scaling)
+            return cls(grow_sized(genome_for(form, scaling, hidden), scaling, seed), form, scaling)
         if hidden is not None:
             raise InputError("hidden sizes a genome, so it cannot be used with one that is given")
         net = start.grow(genome, seed)
-        paired = len(Ports.of(net).inputs) == 2 * rows * columns
+        paired = len(Ports.of(net).inputs) == 2 * form.recipe.size
         network = cls(net, form, Scaling.fitted(data.values, form.pixels, paired))
         network.net = start.with_decision_lists(net, network._narrow_aims(), seed)
         return network
@@ -85,7 +85,14 @@ class Network:
             raise InputError(
                 f"the network takes examples of {size:,} values, not an array of shape {array.shape}"
             )
-        return self.ports.examples(self.scaling(array.reshape(-1, size)), labels)
+        rows, step = array.reshape(-1, size), 1 + BLOCK_VALUES // size
+        blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
+        return np.concatenate(
+            [
+                self.ports.examples(self.scaling(rows[b]), None if labels is None else labels[b])
+                for b in blocks
+            ]
+        )
 
     def plan(self, **fields: Any) -> Plan:
         """A `Plan` with this network's defaults.
@@ -152,7 +159,8 @@ class Network:
         for theirs, ours, column in zip(
             data.form.classes, self.form.classes, data.known_labels.T, strict=True
         ):
-            numbers = [ours.index(name) if name in ours else UNKNOWN for name in theirs]
+            known = {name: number for number, name in enumerate(ours)}
+            numbers = [known.get(name, UNKNOWN) for name in theirs]
             columns.append(np.array([*numbers, UNKNOWN])[column])
         return np.column_stack(columns)
 

@@ -8,14 +8,13 @@ from typing import Any
 
 from aplysia.golden.cache import digest
 from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.genome import Genome, Link, Sigmoid
-from aplysia.golden.lilarti.sizing import sized_spread
 from aplysia.lab.lilarti.datasets import BUILT_IN, Data
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.genome_files import EXAMPLE, read_genome
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
+from aplysia.lab.lilarti.sized import grow_sized
 from aplysia.lab.lilarti.study import Source
 from aplysia.lab.sweeps.trial import Batch, kind_of, plain_fields
 
@@ -91,8 +90,7 @@ class LilartiTrial:
             for name in sorted(self._constants, key=lambda name: name.count(".")):  # one sheet's come last
                 genome = _changed(genome, name, self._constants[name])
             if self._genome is None:  # a sized genome is grown as it stands
-                spread = sized_spread(network.scaling.sensors)
-                network = dataclasses.replace(network, net=start.grow(genome, seed, spread))
+                network = dataclasses.replace(network, net=grow_sized(genome, network.scaling, seed))
             else:
                 network = Network.for_data(training, genome, None, seed)
         return network, training, unseen

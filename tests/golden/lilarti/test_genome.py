@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import (
-    GENTLE,
-    STEEP,
     Bundle,
     Genome,
     Link,
@@ -22,6 +20,7 @@ from aplysia.golden.lilarti.genome import (
 )
 from aplysia.golden.lilarti.net import Net
 from aplysia.golden.lilarti.random_genome import random_genome
+from aplysia.golden.lilarti.sheet import GENTLE, STEEP
 from aplysia.golden.lilarti.wiring import wire
 from aplysia.lab.lilarti.genome_files import example_genome
 

@@ -126,7 +126,7 @@ def test_a_weight_that_is_set_carries_a_forced_output(trained):
     source, target = ("retina", 1, 1), ("4,1", 1, 1)
     net = probing.with_weight(trained.net, source, target, -0.25)
     found = probing.terminals(net, np.zeros(136, int), forced={source: 1000})
-    assert found["input"][probing.neuron_at(net.genome, target)] == -250
+    assert found["input"][net.genome.neuron(*target)] == -250
     with pytest.raises(InputError, match="weight must be from"):
         probing.with_weight(net, source, target, 1.5)
     with pytest.raises(InputError, match="no connection"):
