@@ -1,20 +1,18 @@
 """Showing that no test could catch a mutant: by the shape of the netlist, or by a proof."""
 
 import collections
-import functools
-import itertools
-import json
-import re
+import math
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from aplysia.sim.mutation.netlist import TOP, Mutant, Netlist, switch
+from aplysia.sim.mutation.miter import Logic, State
+from aplysia.sim.mutation.netlist import Mutant, Netlist
 from aplysia.sim.yowasp import yosys
 
-SECONDS = 3
+SECONDS = 60
 """How long the search for an invariant may take, for one mutant."""
-_CONSTANT_0 = re.compile(rb"aig \d+ \d+ 0 1 0\n0\n")
 _BITWISE = {"$dff": "D", "$dffe": "D", "$sdff": "D", "$sdffe": "D", "$sdffce": "D", "$mux": "AB"}
 """The inputs of these cells of which each bit reaches only the same bit of the output."""
 
@@ -59,67 +57,36 @@ def _reached(cell: dict[str, Any], port: str, bit: int) -> list[Any]:
 class Prover:
     """Proves with ABC that a mutant gives the original's ports and probes on any inputs, from power-up on.
 
-    A RAM is cut out: both get the same words from it, and must ask and write the same.
+    Most equivalent mutants store just what the original does, which takes one copy of the state to prove.
+    So the mutant gets a register of its own only once ABC has found inputs that set the two apart there.
     """
 
     def __init__(self, netlist: Netlist, mutants: Sequence[Mutant], folder: Path) -> None:
-        self._mutants, self._folder = list(mutants), folder
-        netlist.plant(folder, mutants, "memory_map -rom-only", "write_json planted.json")
-        design = json.loads((folder / "planted.json").read_text())
-        _cut_out_rams(design["modules"][TOP])
-        (folder / "planted.json").write_text(json.dumps(design))
-        yosys(
-            folder,
-            "read_json planted.json",
-            "dffunmap; techmap; setundef -zero; aigmap; opt_clean -purge",
-            "write_aiger -zinit -symbols planted.aig",
-        )
+        self._logic, self._folder = Logic(netlist, mutants, folder), folder
         (folder / "gate.v").write_text("module gate(input a, b, output y); assign y = a & b; endmodule\n")
 
     def proves(self, mutant: Mutant) -> bool:
-        """False if there are inputs that tell the two apart, or if the time runs out."""
+        """False if ABC finds that a port or a probe may differ, or if the time runs out."""
+        apart, deadline = set[State](), time.monotonic() + SECONDS
+        while (seconds := math.ceil(deadline - time.monotonic())) > 0:
+            aiger, compared = self._logic.miter(mutant, apart)
+            if not compared:
+                return True
+            verdict, *details = self._check(aiger, seconds)
+            if verdict != "snl_SAT":
+                return verdict == "snl_UNSAT"
+            if not (state := compared[int(details[2])]):
+                break
+            apart.update(state)
+        return False
+
+    def _check(self, aiger: bytes, seconds: int) -> list[str]:
+        """Whether an output can rise, then the cycle, the engine and that output's number."""
         status = self._folder / "status.txt"
-        for stale in (status, self._folder / "reduced.aig"):
-            stale.unlink(missing_ok=True)
-        script = [
-            "&get -n",
-            *self._with_only(None),
-            "write_aiger -s original.aig",
-            *self._with_only(mutant),
-            "miter original.aig; scleanup; lcorr -C 100; scorr -C 100; write_aiger reduced.aig",
-            f"pdr -T {SECONDS}; write_status {status.name}",
-            "&put",
-        ]
-        (self._folder / "proof.abc").write_text("\n".join(script) + "\n")
+        status.unlink(missing_ok=True)
+        (self._folder / "miter.aig").write_bytes(aiger)
+        proof = f"read_aiger miter.aig; scleanup; pdr -t -T {seconds}; write_status {status.name}"
         # YoWASP has ABC only as a pass of Yosys, which wants some logic to go in and come out again.
-        yosys(self._folder, "read_verilog gate.v; techmap; abc -script proof.abc")
-        # If merging equal signals has left only a constant 0, `pdr` declines the job.
-        merged = _CONSTANT_0.match((self._folder / "reduced.aig").read_bytes())
-        return bool(merged) or status.read_text().startswith("snl_UNSAT")
-
-    def _with_only(self, chosen: Mutant | None) -> list[str]:
-        fixed = (f"cof {switch(n)} {int(mutant == chosen)}" for n, mutant in enumerate(self._mutants))
-        return ["read_aiger planted.aig; logic", *fixed, "strash"]
-
-
-def _cut_out_rams(module: dict[str, Any]) -> None:
-    """Make ports of each RAM's pins. What is not being written does not count, so it is forced to 0."""
-    cells = module["cells"]
-    nets = (net for named in module["netnames"].values() for net in named["bits"])
-    fresh = itertools.count(1 + max(net for net in nets if isinstance(net, int)))
-
-    def gate(kind: str, a: Any, b: Any) -> int:
-        net = next(fresh)
-        cells[f"$gate{net}"] = {"type": kind, "connections": {"A": [a], "B": [b], "Y": [net]}}
-        return net
-
-    for number, name in enumerate([name for name, cell in cells.items() if cell["type"] == "$mem_v2"]):
-        ram = cells.pop(name)
-        pins = ram["connections"]
-        assert int(ram["parameters"]["WR_PORTS"], 2) == 1
-        writing = functools.reduce(functools.partial(gate, "$_OR_"), dict.fromkeys(pins["WR_EN"]))
-        written = [gate("$_AND_", *pair) for pair in zip(pins["WR_DATA"], pins["WR_EN"], strict=True)]
-        address = [gate("$_AND_", net, writing) for net in pins["WR_ADDR"]]
-        asked = [*pins["RD_ADDR"], *pins["WR_EN"], *written, *address]
-        module["ports"][f"to_ram_{number}"] = {"direction": "output", "bits": asked}
-        module["ports"][f"from_ram_{number}"] = {"direction": "input", "bits": pins["RD_DATA"]}
+        (self._folder / "proof.abc").write_text(f"&get -n; {proof}; &put\n")
+        yosys(self._folder, "read_verilog gate.v; simplemap; abc -script proof.abc")
+        return status.read_text().split()

@@ -50,6 +50,16 @@ def switched_on(numbers: Iterable[int]) -> dict[str, int]:
     return dict(words)
 
 
+def initial_ones(module: dict[str, Any]) -> set[int]:
+    """The nets of a module in Yosys's JSON that are 1 at power-up."""
+    return {
+        net
+        for named in module["netnames"].values()
+        for net, value in zip(named["bits"], named["attributes"].get("init", "")[::-1], strict=False)
+        if value == "1"
+    }
+
+
 def _is_plain(name: str) -> bool:
     """Whether a signal inside a part of the processor has a name that someone gave it."""
     return bool(re.fullmatch(r"hardware(\.[a-z]\w*){2,}(\$\d+)?", name)) and ".port__" not in name
@@ -138,20 +148,13 @@ class Netlist:
     def plant(self, folder: Path, mutants: Sequence[Mutant], *script: str) -> None:
         """Run Yosys's commands on the netlist with those mutants in it."""
         (folder / "netlist.il").write_text(self.rtlil)
-        planting = []
+        planting, ones = [], initial_ones(self.module)
         for number, mutant in enumerate(mutants):
             planting.append(mutant.command(number))
             if mutant.port == "Q":
-                planting.append(f"setattr -set init 1'{self._initial_value(mutant)} {_NEW_OUTPUT}")
+                net = self.module["cells"][mutant.cell]["connections"]["Q"][mutant.bit]
+                planting.append(f"setattr -set init 1'{int(net in ones)} {_NEW_OUTPUT}")
         yosys(folder, "read_rtlil netlist.il", *planting, *script)
-
-    def _initial_value(self, mutant: Mutant) -> int:
-        net = self.module["cells"][mutant.cell]["connections"]["Q"][mutant.bit]
-        signals = self.module["netnames"].values()
-        starts = (
-            zip(each["bits"], each["attributes"].get("init", "")[::-1], strict=False) for each in signals
-        )
-        return int(any((net, "1") in pairs for pairs in starts))
 
     def rig(self, mutants: Sequence[Mutant]) -> Rig:
         """The original rig with those mutants in it, and the inputs of `switched_on`."""

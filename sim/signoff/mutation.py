@@ -15,11 +15,12 @@ from aplysia.sim.mutation.netlist import Mutant, Netlist
 from aplysia.sim.mutation.trial import Trial
 from aplysia.sim.regress import suites
 from aplysia.sim.regress.suite import LONG
+from aplysia.sim.signoff.seeds import SEEDS
 from aplysia.sim.signoff.stage import Section, remembered, table
 
 MUTANTS = 600
 TARGET = 0.99
-ROUNDS = (range(1), range(1, 12))
+ROUNDS = (range(1), range(1, SEEDS))
 """The seeds of each test. Each round has a build of its own, with only the mutants that are left."""
 DESIGNS: dict[str, dict[str, Any]] = {
     # The least with several groups and more than one word for the scanner.
@@ -93,9 +94,7 @@ def section(scores: dict[str, Score]) -> Section:
     ]
     parts = [table([*header, "Caught", "Survived", "Share caught"], rows)]
     for name, s in scores.items():
-        parts.append(
-            f"`{name}` is `{json.dumps(DESIGNS[name])}`, on {ROUNDS[-1].stop} seeds a test. Survivors:"
-        )
+        parts.append(f"`{name}` is `{json.dumps(DESIGNS[name])}`, on {SEEDS} seeds a test. Survivors:")
         parts.append("\n".join(f"- {survivor}" for survivor in s.survivors) or "None.")
     return Section("\n\n".join(parts), all(s.share >= TARGET for s in scores.values()))
 

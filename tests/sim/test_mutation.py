@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 from amaranth import Module, Signal
 from amaranth.lib.memory import Memory
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aplysia.sim.bench import Bench
+from aplysia.sim.mismatch import first_difference
 from aplysia.sim.mutation.equivalence import Prover, harmless
-from aplysia.sim.mutation.netlist import Mutant, Netlist
+from aplysia.sim.mutation.gates import Gates
+from aplysia.sim.mutation.netlist import Mutant, Netlist, switched_on
 from aplysia.sim.mutation.trial import Trial
+from aplysia.sim.player import Options
 from aplysia.sim.regress import suites
 from aplysia.sim.rig import Rig
 from aplysia.sim.signoff.mutation import Score, section
@@ -16,7 +21,7 @@ from aplysia.sim.signoff.mutation import Score, section
 
 @pytest.fixture(scope="module")
 def toy():
-    """A counter from 1 to 5, a register whose low bit nothing reads, and a RAM that it fills."""
+    """A counter from 1 to 5, a register whose low bit nothing reads, a RAM that it fills, and a product."""
     m, word, write = Module(), Signal(4), Signal()
     count, held = (Signal(4, name=name, init=1, reset_less=True) for name in ("count", "held"))
     stored, ready = Signal(4), Signal()
@@ -25,9 +30,8 @@ def toy():
     m.d.sync += [held.eq(word), count.eq(count + (count < 5))]
     m.d.comb += [writer.addr.eq(count), writer.data.eq(held >> 1 ^ write), writer.en.eq(write)]
     m.d.comb += [reader.addr.eq(word), stored.eq(reader.data), ready.eq(count == 5)]
-    return Netlist(
-        Rig(m, {"word": word, "write": write}, {"i_ready": ready, "o_valid": stored, "o_data": ~word})
-    )
+    probes = {"i_ready": ready, "o_valid": stored, "o_data": word * count}
+    return Netlist(Rig(m, {"word": word, "write": write}, probes))
 
 
 def at(netlist, signal, mode, bit):
@@ -41,15 +45,56 @@ def at(netlist, signal, mode, bit):
     return Mutant(mode, cell, "Q", netlist.module["cells"][cell]["connections"]["Q"].index(nets[bit]), None)
 
 
+def on(netlist, kind, port, mode, bit):
+    """A mutant at the only cell of a kind."""
+    [cell] = [name for name, cell in netlist.module["cells"].items() if cell["type"] == kind]
+    return Mutant(mode, cell, port, bit, None)
+
+
 def test_only_a_bit_that_reaches_nothing_is_harmless(toy):
     unread, read = at(toy, "held", "inv", 0), at(toy, "held", "inv", 1)
     assert harmless(toy, [unread, read, at(toy, "count", "const0", 3)]) == [unread]
 
 
 def test_a_proof_takes_reachable_states_and_the_ram_into_account(toy, tmp_path):
-    mutants = [at(toy, "count", "const0", 3), at(toy, "count", "const0", 2), at(toy, "held", "inv", 1)]
-    prover = Prover(toy, mutants, tmp_path)
-    assert [prover.proves(mutant) for mutant in mutants] == [True, False, False]
+    equivalent = [
+        at(toy, "count", "const0", 3),
+        at(toy, "held", "inv", 0)._replace(port="D"),  # the register differs, and nothing else
+        on(toy, "$mem_v2", "RD_DATA", "const0", 3),  # no word above 7 is written
+    ]
+    different = [
+        at(toy, "count", "const0", 2),
+        at(toy, "held", "inv", 1),
+        at(toy, "held", "const0", 3)._replace(port="D"),  # it shows only after a register and the RAM
+        on(toy, "$mem_v2", "RD_DATA", "const0", 2),
+        on(toy, "$mem_v2", "RD_ADDR", "const0", 3),
+        on(toy, "$mem_v2", "WR_ADDR", "const0", 2),
+        on(toy, "$mem_v2", "WR_EN", "const1", 0),
+        on(toy, "$mul", "A", "const0", 2),
+    ]
+    prover = Prover(toy, equivalent + different, tmp_path)
+    assert [mutant for mutant in equivalent + different if prover.proves(mutant)] == equivalent
+
+
+@pytest.mark.signoff
+def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path):
+    sample, rng = toy.draw(20), np.random.default_rng(0)
+    inputs = {"word": rng.integers(16, size=300), "write": rng.integers(2, size=300)}
+    prover, shown = Prover(toy, sample, tmp_path), []
+    with Bench("verilator", lambda: toy.rig(sample), Options(restartable=True)) as bench:
+        original = bench.player.play(inputs)
+        for number in range(len(sample)):
+            bench.restart()
+            bench.player.held = switched_on([number])
+            shown.append(bool(first_difference(original, bench.player.play(inputs))))
+    proved = [prover.proves(mutant) for mutant in sample]
+    assert any(proved) and any(shown) and not any(np.logical_and(proved, shown))
+
+
+@given(st.integers(0, 63), st.integers(0, 63))
+def test_gates_compare_numbers(a, b):
+    words = [[number >> bit & 1 for bit in range(6)] for number in (a, b)]
+    assert (Gates(0, 0).above(*words), Gates(0, 0).differ(*words)) == (a > b, a != b)
 
 
 def test_a_mutated_register_keeps_its_initial_value(toy):
