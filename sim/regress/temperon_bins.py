@@ -1,13 +1,15 @@
 """The Temperon's coverage bins. They look at what the model did, never at what a test meant to do."""
 
 import dataclasses
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.golden.bus import ADDRESS_BITS
 from aplysia.golden.host import Trace
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.params import TemperonParams
@@ -16,6 +18,7 @@ from aplysia.golden.temperon.state import Record, State
 from aplysia.hdl.temperon.bank import BANK_LANES
 from aplysia.sim.regress.bus_bins import BUS_BINS, longest, on
 from aplysia.sim.regress.session import Bins
+from aplysia.sim.regress.temperon_places import Margins, Place
 
 _SAMPLED_STEPS = 2000
 
@@ -42,6 +45,25 @@ def _asks(trace: Trace, write: bool, register: Register) -> NDArray[np.bool_]:
     return np.asarray(on(trace, "i_valid") & (trace["i_write"] == write) & (trace["i_address"] == register))
 
 
+def _is_a_power_of_two(numbers: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((numbers > 1) & (np.bitwise_count(numbers) == 1))
+
+
+def _past_a_wall(trace: Trace) -> NDArray[np.int64]:
+    """How far past a side wall a step forward led, for each of the first turtle's changes of x."""
+    x, sin = trace["x"][:, 0], f.DIRECTIONS[trace["heading"][:-1, 0], 0]
+    past = abs(x[:-1] + sin) - f.WORLD_ONE
+    return np.asarray(
+        past[(sin != 0) & (x[1:] == np.where(past > 0, -np.sign(sin) * f.WORLD_ONE, x[:-1] + sin))]
+    )
+
+
+def _misses_by_a_bit(trace: Trace, write: bool) -> bool:
+    """Whether every register was asked for with the top bit of its address set."""
+    asked = trace["i_address"][on(trace, "i_valid") & (trace["i_write"] == write)]
+    return bool(np.isin(np.array(list(Register)) | 1 << ADDRESS_BITS - 1, asked).all())
+
+
 CYCLE_BINS: Bins = {
     **BUS_BINS,
     "mark.in_a_burst": lambda t: longest(on(t, "marked")) >= 4,
@@ -54,6 +76,57 @@ CYCLE_BINS: Bins = {
     "host.runs_no_steps": lambda t: _asks(t, True, Register.RUN_RECORDED) & (t["i_data"] == 0),
     "host.reads_the_cycles": lambda t: _asks(t, False, Register.CYCLES),
     "host.uses_an_unknown_address": lambda t: t["i_address"] >= 2 * Register.LIKELIHOOD,
+    "host.reads_a_bit_away_from_every_register": lambda t: _misses_by_a_bit(t, False),
+    "host.writes_a_bit_away_from_every_register": lambda t: _misses_by_a_bit(t, True),
+    "count.is_a_high_bit_alone": lambda t: (
+        _asks(t, True, Register.RUN) & _is_a_power_of_two(t["i_data"] >> 24)
+    ),
+    "count.is_a_high_bit_and_a_few": lambda t: (
+        _asks(t, True, Register.RUN) & (t["i_data"] % 4 > 0) & _is_a_power_of_two(t["i_data"] >> 24)
+    ),
+    "count.of_thousands_runs_out": lambda t: on(t, "o_valid") & (t["step"] > 2048),
+    "edge.met_exactly": lambda t: _past_a_wall(t) == 0,
+    "edge.passed_by_the_least": lambda t: _past_a_wall(t) == 1,
+    "edge.passed_by_one_bit": lambda t: _is_a_power_of_two(_past_a_wall(t)),
+}
+
+
+class Dots(NamedTuple):
+    """Dots that the first turtle has sensed."""
+
+    distances: NDArray[np.float64]
+    margins: NDArray[np.int64]
+    """Dots x the fields of `Margins`."""
+
+    @classmethod
+    def at(cls, places: Sequence[Place], cone: int) -> "Dots":
+        """Those of some places."""
+        ways = [(dot_x - x, dot_y - y, heading) for x, y, heading, dot_x, dot_y in places]
+        margins = np.array([Margins.at(*way, cone) for way in ways], np.int64).reshape(
+            -1, len(Margins._fields)
+        )
+        return cls(np.array([math.hypot(dx, dy) for dx, dy, _ in ways]), margins)
+
+    def with_margin(self, sense: str, wanted: Callable[[Any], Any]) -> NDArray[np.float64]:
+        """The distances of those for which a sense had such a margin."""
+        return np.asarray(self.distances[wanted(self.margins[:, Margins._fields.index(sense)])])
+
+
+_MARGINS = {
+    "ties": lambda margins: margins == 0,
+    "just_above": lambda margins: margins == 1,
+    "just_below": lambda margins: margins == -1,
+    "by_one_bit": _is_a_power_of_two,
+}
+PLACE_BINS: Bins = {
+    **{
+        f"margin.{sense}_{name}": lambda d, sense=sense, wanted=wanted: d.with_margin(sense, wanted) > 0
+        for sense in Margins._fields
+        for name, wanted in _MARGINS.items()
+    },
+    "margin.pointing_ties_from_corner_to_corner": lambda d: (
+        d.with_margin("pointing", _MARGINS["ties"]) > 2.75 * f.WORLD_ONE
+    ),
 }
 
 
@@ -123,6 +196,7 @@ RUN_BINS: Bins = {
     "sum.ties_and_fires": lambda s: s.params.fire_on_tie and s.margins == 1,
     "sum.just_above": lambda s: not s.params.fire_on_tie and s.margins == 1,
     "sum.just_below": lambda s: s.margins == -1,
+    "sum.is_one_bit": lambda s: _is_a_power_of_two(s.margins),
     "sum.greatest": lambda s: s.heard_only(1),
     "sum.least": lambda s: s.heard_only(-1),
     "cell.on_twice_running": lambda s: s.record.outputs[1:] & s.record.outputs[:-1],

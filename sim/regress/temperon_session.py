@@ -17,7 +17,7 @@ from aplysia.golden.temperon.state import Record, State
 from aplysia.sim.bench import Bench
 from aplysia.sim.regress.case import Bit, Count, Paced, Request, Send, as_requests, tiled
 from aplysia.sim.regress.session import ProcessorSession, agree
-from aplysia.sim.regress.temperon_bins import CYCLE_BINS, RUN_BINS, Steps
+from aplysia.sim.regress.temperon_bins import CYCLE_BINS, PLACE_BINS, RUN_BINS, Dots, Steps
 
 MAX_STEPS = 100_000
 Number = Annotated[int, Meta(ge=-(1 << 30), le=1 << 30)]
@@ -63,11 +63,27 @@ class Run(Paced, kw_only=True):
     senses: Sequence[Bit] = ()
 
 
+class Visit(Paced, kw_only=True):
+    """Put the first turtle and the dot at each `Place` in turn, and take unrecorded steps from there."""
+
+    places: Sequence[tuple[Number, Number, Number, Number, Number]] = ()
+    steps: Annotated[int, Meta(ge=0, le=MAX_STEPS)] = 0
+
+    def requests(self) -> list[Request]:
+        """What the host sends."""
+        addresses = [*range(Register.X, Register.DOT_Y + 1), Register.RUN.value]
+        return [
+            (1, address, value % 2**WORD_BITS)
+            for place in self.places
+            for address, value in zip(addresses, (*place, self.steps), strict=True)
+        ]
+
+
 class Read(Paced):
     """Read the whole state back."""
 
 
-ACTIONS = Load | Run | Read | Send
+ACTIONS = Load | Run | Visit | Read | Send
 
 
 def data_range(params: TemperonParams, address: int) -> tuple[int, int]:
@@ -97,7 +113,7 @@ def is_allowed(params: TemperonParams, request: Request) -> bool:
 
 
 class TemperonSession(ProcessorSession):
-    """After a reset or a `Send`, only the cycle model is in step until the next `Load`."""
+    """After a reset, a `Visit` or a `Send`, only the cycle model is in step until the next `Load`."""
 
     cycle_bins = CYCLE_BINS
 
@@ -120,15 +136,22 @@ class TemperonSession(ProcessorSession):
             state = self._driver.state()
             for name, expected in vars(self._steps.state()).items() if self._in_step else ():
                 agree(name, expected, getattr(state, name))
+        elif isinstance(action, Visit):
+            self._send(action.requests())
+            if self.params.turtle and self.params.has_dot:
+                self.sample(PLACE_BINS, Dots.at(action.places, self.params.cone))
         else:
-            for request in action.requests:
-                if not is_allowed(self.params, request):
-                    raise InputError(f"the request {list(request)} breaks its register's contract")
-            self._in_step = False
-            self.transact(as_requests(action.requests))
+            self._send(action.requests)
 
     def after_reset(self, action: Any) -> None:
         self._in_step = False
+
+    def _send(self, requests: Sequence[Request]) -> None:
+        for request in requests:
+            if not is_allowed(self.params, request):
+                raise InputError(f"the request {list(request)} breaks its register's contract")
+        self._in_step = False
+        self.transact(as_requests(requests))
 
     def _run(self, action: Run) -> None:
         replay = bool(action.senses) or not self.params.turtle

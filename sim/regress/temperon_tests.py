@@ -10,11 +10,13 @@ from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register, coordinates
+from aplysia.golden.temperon.timing import step_cycles
 from aplysia.hdl.designs import hardware
 from aplysia.sim.regress.case import Action, Request, Send
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
 from aplysia.sim.regress.suite import Suite
-from aplysia.sim.regress.temperon_bins import CYCLE_BINS, DESIGN_BINS, RUN_BINS
+from aplysia.sim.regress.temperon_bins import CYCLE_BINS, DESIGN_BINS, PLACE_BINS, RUN_BINS
+from aplysia.sim.regress.temperon_places import at_a_wall, on_a_boundary
 from aplysia.sim.regress.temperon_session import (
     ACTIONS,
     MAX_STEPS,
@@ -22,6 +24,7 @@ from aplysia.sim.regress.temperon_session import (
     Read,
     Run,
     TemperonSession,
+    Visit,
     data_range,
     is_allowed,
 )
@@ -90,6 +93,10 @@ def ties(rng: Rng, p: TemperonParams) -> Iterator[Action]:
         )
         yield from (_run(rng, p, 20) for _ in range(4))
         yield Read()
+    for _ in range(4):  # one source at a time is active, and each weight is a single bit
+        weights = 1 << rng.integers(p.weight_limit.bit_length(), size=min(p.sources * p.cells, _MOST_WEIGHTS))
+        yield _load(rng, p, weights=weights.tolist(), outputs=[0])
+        yield Run(steps=1, senses=[int(n == 0) for n in rng.permutation(p.senses)] or [0])
 
 
 def extremes(rng: Rng, p: TemperonParams) -> Iterator[Action]:
@@ -135,6 +142,16 @@ def _seen_from(rng: Rng, p: TemperonParams, x: int, y: int, heading: int, radius
     return tuple(min(max(value, -f.WORLD_ONE), f.WORLD_ONE) for value in place)
 
 
+def boundaries(rng: Rng, p: TemperonParams) -> Iterator[Action]:
+    """Hundreds of places at which the last bit of a sum decides a sense, or whether a wall is crossed."""
+    # The cells are on together in every other step, so two steps make one move forward.
+    yield _load(rng, p, weights=[p.weight_limit // 2], cut=(), outputs=[1])
+    if p.turtle:
+        yield Visit(places=[at_a_wall(rng) for _ in range(50)], steps=2)
+        yield Visit(places=[on_a_boundary(rng, p.cone) for _ in range(400)])
+    yield Read()
+
+
 def resets(rng: Rng, p: TemperonParams) -> Iterator[Action]:
     """A reset at any moment of a load, a run or a read, and more work straight after it."""
     yield _load(rng, p)
@@ -155,9 +172,6 @@ def traffic(rng: Rng, p: TemperonParams) -> Iterator[Action]:
     for _ in range(8):
         requests = [request for _ in range(30) for request in _burst(rng, p) if is_allowed(p, request)]
         yield Send(requests=requests, reset_at=one_of(rng, None, size(rng, 0, 3000)), **pace(rng))
-    for steps in (1 << int(rng.integers(12, WORD_BITS)), 2**WORD_BITS - 1):  # only a reset can end these runs
-        endless = [(1, Register.RUN.value, steps), (0, Register.CYCLES.value, 0)]
-        yield Send(requests=endless, reset_at=size(rng, 100, 2000))
     yield Read()
     yield from (_load(rng, p), _run(rng, p, 30), Read())
 
@@ -172,6 +186,42 @@ def _burst(rng: Rng, p: TemperonParams) -> Iterator[Request]:
         at = address + int(rng.integers(p.sources)) * (known == Register.LIKELIHOOD)
         low, high = (0, 8) if at <= Register.REPLAY else data_range(p, at)
         yield write, at, values(rng, 1, low, high)[0] % 2**WORD_BITS
+
+
+def addresses(rng: Rng, p: TemperonParams) -> Iterator[Action]:
+    """A read and a write of every address one bit away from a register, and then a look at what they did."""
+    yield _load(rng, p)
+    requests: list[Request] = []
+    for known in sorted({*map(int, Register), *coordinates(p)}):
+        requests.append((1, Register.SENSES.value, 0))
+        for bit in range(ADDRESS_BITS):
+            address = known ^ 1 << bit
+            requests += [
+                (1, address, int(rng.integers(1, 4))),
+                (0, Register.WEIGHT.value, 0),
+                (0, address, 0),
+            ]
+        requests.append((1, Register.REPLAY.value, 1))
+    yield Send(requests=[request for request in requests if is_allowed(p, request)], **pace(rng))
+    yield Read()
+
+
+def counts(rng: Rng, p: TemperonParams) -> Iterator[Action]:
+    """Runs of up to thousands of steps, and then one with each bit of the count, cut off by a reset."""
+
+    def run(steps: int, reset_at: int | None = None) -> Send:
+        return Send(
+            requests=[(1, Register.RUN.value, steps), (0, Register.CYCLES.value, 0)], reset_at=reset_at
+        )
+
+    yield _load(rng, p, weights=[-f.WEIGHT_ONE], outputs=[0])
+    yield from (run(size(rng, 1, 200)) for _ in range(8))
+    yield run(size(rng, 1000, 3000) * one_of(rng, 1, 1, 2, 4))
+    few_steps = 2 * p.sources + 6 * step_cycles(p, min(p.senses, 4))
+    for bit in range(WORD_BITS):
+        yield run((1 << bit) + one_of(rng, 0, 1, 2, 3), few_steps)
+    yield run(2**WORD_BITS - 1, size(rng, few_steps, 2000 + few_steps))
+    yield Read()
 
 
 def long(rng: Rng, p: TemperonParams) -> Iterator[Action]:
@@ -191,7 +241,7 @@ SUITE = Suite(
     rig=lambda params: Rig.of_processor(hardware(params)),
     session=TemperonSession,
     actions=ACTIONS,
-    tests=(mixed, ties, extremes, silence, world, resets, traffic, long),
+    tests=(mixed, ties, extremes, silence, world, boundaries, resets, traffic, addresses, counts, long),
     design_bins=DESIGN_BINS,
-    other_bins=(CYCLE_BINS, RUN_BINS),
+    other_bins=(CYCLE_BINS, PLACE_BINS, RUN_BINS),
 )
