@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import BLOCK, Instruction, Note, Op, Stage
@@ -48,10 +50,13 @@ def _anything(rng: Rng, p: LilartiParams) -> Fields:
 
 
 def _lively(rng: Rng) -> Fields:
-    """Outputs of every size, wide sigmoids and narrow windows, so that most neurons have an error."""
+    """Outputs that favour a limit and its half, and windows so narrow that most neurons have an error."""
+    limit = one_of(rng, MAX_OUTPUT, int(rng.integers(64, MAX_OUTPUT)))
     return {
         **{name: _flags(rng, 0.8) for name in ("opens", "closes", "judges")},
-        **{name: values(rng, 251, 0, MAX_OUTPUT, share=0.1) for name in ("sensor", "sigmoid_entry")},
+        "sensor": values(rng, 251, 0, MAX_OUTPUT, share=0.1),
+        "sigmoid_entry": values(rng, 251, 0, limit, [limit // 2]),
+        "limit": [limit, limit + 1, limit + 2],
         "mask": values(rng, _length(rng), 1, WHOLE_BLOCK, share=0),
         "onset": [size(rng, 0, 50) for _ in range(3)],
         "saturation": [MAX_OUTPUT - size(rng, 0, 900) for _ in range(3)],
@@ -60,6 +65,15 @@ def _lively(rng: Rng) -> Fields:
         "compares": [1, 0, 1],
         "begins": [0],
     }
+
+
+def _bordering(rng: Rng) -> Fields:
+    """Sigmoids anywhere, and windows about as wide: an input past one end just meets an I0 past the other."""
+    onset, saturation = np.sort(rng.integers(MAX_OUTPUT, size=(2, _length(rng)), endpoint=True), 0)
+    ranges = {"onset": onset, "saturation": saturation, "tolerance": saturation - onset}
+    ranges["tolerance"] += rng.integers(-2, 2, len(onset))
+    lively = {name: column for name, column in _lively(rng).items() if name != "sheet"}
+    return lively | {name: column.tolist() for name, column in ranges.items()}
 
 
 def _summing(rng: Rng) -> Fields:
@@ -96,13 +110,14 @@ def _altering(rng: Rng) -> Fields:
         "weight": values(rng, 251, -most, most, [0], 0.1),
         "lowest": values(rng, 7, -most, 0),
         "highest": values(rng, 7, 0, most),
+        **{f"{sign}_wear": [size(rng, 0, 15) for _ in range(5)] for sign in ("excitation", "inhibition")},
         "catalyst": [1 << bit for bit in range(CATALYST_BITS)] + values(rng, 22, 0, FULL_CATALYST),
     }
 
 
 def programs(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """Random instructions on random weights, tables and constants, which use every bit of each RAM."""
-    for bent in (one_of(rng, {}, _lively(rng)), _summing(rng), _dithering(rng), _altering(rng)):
+    for bent in ({}, *(draw(rng) for draw in (_bordering, _summing, _dithering, _altering))):
         lines = one_of(rng, p.instructions, 100, 100)
         yield Run(
             fields=_anything(rng, p) | bent,

@@ -112,8 +112,8 @@ def _damaged(data: bytes, passed: bytearray, faults: Sequence[Fault]) -> bytes:
 class _Talk:
     wire: _Wire
     replies: list[Frame]
-    done: int
-    """How many of the requests were carried out."""
+    done: float = 1
+    """The share of the requests that was carried out, among those that leave a trace in the ledger."""
 
     def befell(self, way: str, fault: str) -> bool:
         passed = self.wire.sent if way == "to_board" else self.wire.heard
@@ -141,8 +141,8 @@ BINS: Bins = {
     ),
     "frames.busy": lambda t: [reply.kind == Reply.BUSY for reply in t.replies],
     "reset.before_the_work": lambda t: t.wire.was_reset and t.done == 0,
-    "reset.in_the_work": lambda t: t.wire.was_reset and 0 < t.done < len(t.wire.action.requests),
-    "reset.after_the_work": lambda t: t.wire.was_reset and 0 < t.done == len(t.wire.action.requests),
+    "reset.in_the_work": lambda t: t.wire.was_reset and 0 < t.done < 1,
+    "reset.after_the_work": lambda t: t.wire.was_reset and t.done == 1,
 }
 NOISE_BINS: Bins = {
     "noise.glitches": lambda noise: noise.speed > 2 and 0x55 in noise.data,
@@ -222,22 +222,23 @@ class LinkSession(Session):
                 raise
         else:
             agree("words", np.array(audit(requests, self._word)[0], np.uint32), words)
-        talk = _Talk(copy.copy(wire), FrameReader().feed(bytes(wire.heard)), len(requests))
+        talk = _Talk(copy.copy(wire), FrameReader().feed(bytes(wire.heard)))
         if wire.was_reset:
             before, self._word = self._word, self._claim(link)
-            talk.done = _done(requests, before, self._word, int((wire.now() - began) * BEATS_PER_SECOND) + 1)
+            beats = int((wire.now() - began) * BEATS_PER_SECOND) + 1
+            talk.done = _done(requests[requests["address"] != BALANCE], before, self._word, beats)
         else:
             self._word = audit(requests, self._word)[1]
         self.sample(BINS, talk)
 
 
-def _done(requests: Requests, before: int, after: int, beats: int) -> int:
-    """How many requests ran before a reset. An unclaimed board may then play its routine on each beat."""
+def _done(requests: Requests, before: int, after: int, beats: int) -> float:
+    """The share that ran before a reset. An unclaimed board may then play its routine on each beat."""
     for done in range(len(requests) + 1):
         word = before
         for _ in range(beats + 1):
             if word == after:
-                return done
+                return done / max(len(requests), 1)
             word = audit(ROUTINE, word)[1]
         before = audit(requests[done : done + 1], before)[1]
     raise Disagreement("after the reset, the ledger shows something other than the first few requests")

@@ -57,8 +57,8 @@ def damage(rng: Rng, _: LedgerParams) -> Iterator[Action]:
 
 def resets(rng: Rng, _: LedgerParams) -> Iterator[Action]:
     """The board's reset in a request, in the work and in the reply."""
-    for _turn in range(3):
-        yield _exchange(rng, 4, wait=20 * _BYTE, reset_at=int(rng.integers(130 * _BYTE)))
+    for first, last in ((0, 50), (50, 70), (70, 100)):
+        yield _exchange(rng, 4, wait=20 * _BYTE, reset_at=int(rng.integers(first * _BYTE, last * _BYTE)))
     yield Exchange(requests=[(0, BALANCE, 0)])
 
 
