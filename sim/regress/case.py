@@ -1,5 +1,6 @@
 """A case: a design and a list of actions. Its file is JSON, and needs nothing else to be played again."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,6 +14,7 @@ from aplysia.golden.errors import InputError
 
 SUFFIX = ".case.json"
 MAX_BYTES = 16 << 20
+_BYTE = re.compile(r"byte (\d+)(?=\)$)")
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 30)]
 Bit = Annotated[int, msgspec.Meta(ge=0, le=1)]
@@ -72,10 +74,12 @@ class Case(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         """The case in a file. Its suite checks the design and the actions."""
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a case may have at most {MAX_BYTES:,} bytes")
+        text = path.read_text("utf-8-sig", "replace").encode()
         try:
-            return msgspec.json.decode(path.read_text("utf-8-sig"), type=cls)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise InputError(f"{path}: not a regression case: {error}") from None
+            return msgspec.json.decode(text, type=cls)
+        except (msgspec.DecodeError, RecursionError) as error:
+            cause = _BYTE.sub(lambda at: f"line {len(text[: int(at[1]) + 1].splitlines())}", str(error))
+            raise InputError(f"{path}: not a regression case: {cause}") from None
 
 
 def plain(value: Any) -> Any:

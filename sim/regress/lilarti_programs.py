@@ -31,7 +31,6 @@ from aplysia.golden.lilarti.registers import (
     write,
     write_fields,
 )
-from aplysia.golden.lilarti.schedule import Program
 from aplysia.sim.regress.case import Count, Paced, tiled
 
 WHOLE_BLOCK = 2**BLOCK - 1
@@ -134,12 +133,13 @@ class Contents:
         yield read(Region.CONNECTION, places[:: len(places) // _READ_BACK + 1])
 
     def _program(self, presentation: list[Instruction], waves: list[Instruction]) -> Iterator[Requests]:
-        program = Program(self._section(presentation), self._section(waves))
-        if sum(map(len, program)) > self._params.instructions:
+        first = self._section(presentation)
+        lines = [*first, *self._section(waves)]
+        if len(lines) > self._params.instructions:
             raise InputError("the design has too few instructions for this program")
-        lines = [*program.presentation, *program.waves]
-        yield from (write_fields(region, np.arange(len(lines)), as_fields(lines)) for region in LINE)
-        yield write_fields(Region.LOOP, 0, {"first": len(program.presentation), "last": len(lines) - 1})
+        fields = as_fields(lines)
+        yield from (write_fields(region, np.arange(len(lines)), fields) for region in LINE)
+        yield write_fields(Region.LOOP, 0, {"first": len(first), "last": len(lines) - 1})
 
     def _column(self, name: str, count: int) -> Ints:
         return tiled(self._run.fields.get(name, ()), count).clip(*self._ranges[name])

@@ -143,7 +143,7 @@ def keep(setup: Setup, failure: Result, folder: Path, seconds: float, executor: 
         [(_, outcome)] = executor.map(functools.partial(_shrunk, setup, seconds), [job], seconds + TIMEOUT)
         shrunk = outcome.value
     case, message, waves = shrunk or (setup.case(job), verdict.message, "")
-    path.write_text(case.text())
+    path.write_text(case.text(), "utf-8")
     if not waves:
         return Kept(path, message)
     waveform = path.with_name(path.name.removesuffix(SUFFIX) + ".vcd")

@@ -54,6 +54,12 @@ def test_a_seed_gives_one_case_which_survives_its_file(tmp_path):
         assert Case.read(tmp_path / "case") == case
 
 
+def test_a_slip_in_a_case_file_is_named_by_its_line(tmp_path):
+    (tmp_path / "case").write_text(case_of({"do": "load"}, {"do": "run"}).text().replace('"run"', "run"))
+    with pytest.raises(InputError, match=r"invalid character \(line 3\)"):
+        Case.read(tmp_path / "case")
+
+
 def test_a_run_that_never_ends_is_a_hang(stand):
     endless = case_of({"do": "load"}, {"do": "send", "requests": [[1, 0, 2**32 - 1], [0, 5, 0]]})
     assert stand.play(endless, limit=50_000).problem == "hang"
