@@ -5,10 +5,13 @@ import statistics
 import time
 import tracemalloc
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.lab.bench import Figure, needs_scikit_learn
@@ -18,6 +21,7 @@ from aplysia.lab.lilarti.network import Network
 
 NEEDS = needs_scikit_learn
 SEEDS = range(1000, 1020)
+_UNSEEN = 1500
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -26,6 +30,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     yield from figure_figures(seeds)
     yield from shape_figures(seeds)
     yield from mlp_figures(seeds)
+    yield from table_figures(seeds[:5])
     yield from growth_figures(2000 if quick else 5000)
 
 
@@ -102,6 +107,40 @@ def mlp_figures(seeds: Sequence[int]) -> Iterator[Figure]:
         )
 
 
+def table_figures(seeds: Sequence[int]) -> Iterator[Figure]:
+    """The same on synthetic tables, drawn afresh for each seed, with 1,500 further rows to test on."""
+    runs = defaultdict(list)
+    for seed in seeds:
+        for name, values, labels in _synthetic_tables(seed):
+            runs[name].append(_beside_mlp(Data.of(values, labels), seed, len(labels) - _UNSEEN))
+    for name, found in runs.items():
+        ours, theirs, our_time, their_time = np.mean(found, axis=0).tolist()
+        yield Figure(f"{name}_accuracy", ours, f"Synthetic, {name}: test accuracy")
+        yield Figure(f"{name}_mlp_accuracy", theirs, f"Synthetic, {name}: that of the MLP")
+        yield Figure(f"{name}_speedup", their_time / our_time, f"Synthetic, {name}: the MLP's time over ours")
+
+
+def _synthetic_tables(seed: int) -> Iterator[tuple[str, NDArray[Any], NDArray[Any]]]:
+    from sklearn import datasets
+
+    def drawn(maker: str, rows: int, **options: Any) -> Any:
+        return getattr(datasets, f"make_{maker}")(n_samples=rows + _UNSEEN, random_state=seed, **options)
+
+    def clusters(rows: int, columns: int, telling: int, **options: Any) -> Any:
+        return drawn("classification", rows, n_features=columns, n_informative=telling, **options)
+
+    yield "noisy", *clusters(500, 20, 5, flip_y=0.15)
+    yield "wide", *clusters(600, 150, 10, n_classes=3)
+    yield "dense", *clusters(2000, 20, 10, n_classes=4)
+    yield "imbalanced", *clusters(1000, 12, 6, weights=[0.9], flip_y=0.03)
+    yield "many_classes", *clusters(1500, 20, 12, n_classes=12, n_clusters_per_class=1)
+    values, labels = clusters(800, 10, 6, n_classes=3)
+    yield "heavy_tails", np.exp(0.8 * values), labels
+    yield "overlapping", *drawn("blobs", 200, n_features=6, centers=4, cluster_std=6)
+    yield "shells", *drawn("gaussian_quantiles", 1000, n_features=6)
+    yield "moons", *drawn("moons", 400, noise=0.3)
+
+
 def growth_figures(rows: int) -> Iterator[Figure]:
     """`LilartiClassifier.fit` on a synthetic table of that many rows, and on ten times as many."""
     from sklearn.datasets import make_classification
@@ -126,7 +165,7 @@ def growth_figures(rows: int) -> Iterator[Figure]:
         yield Figure(f"ten_times_rows_{name}_ratio", large / small, about, at_most=10)
 
 
-def _beside_mlp(data: Data, seed: int) -> tuple[float, float, float, float]:
+def _beside_mlp(data: Data, seed: int, examples: int | None = None) -> tuple[float, float, float, float]:
     """The two test accuracies, then the two times to fit, in processor seconds."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
@@ -134,7 +173,7 @@ def _beside_mlp(data: Data, seed: int) -> tuple[float, float, float, float]:
     from sklearn.preprocessing import FunctionTransformer, StandardScaler
     from threadpoolctl import threadpool_limits
 
-    training, unseen = data.split(seed=seed)
+    training, unseen = data.split(examples, seed)
     scaler = FunctionTransformer(lambda x: x / data.form.white) if data.form.pixels else StandardScaler()
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         started = time.process_time()

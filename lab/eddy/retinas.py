@@ -1,41 +1,68 @@
 """The report's line-crossing images: a path in the impedance plane as three small retinas."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.lab.lilarti.figures import LIT, MAX_SIDE, Images
 
-SMOOTHING = 5
-"""Readings in a running mean, without which noise would cross lines of its own."""
 _STEPS = 16
 """The path is followed in this many steps a pixel."""
 
 
-def retinas(traces: ArrayLike, full_scale: ArrayLike, grey: bool = False, side: int = 11) -> Images:
+def retinas(
+    traces: ArrayLike,
+    full_scale: ArrayLike,
+    grey: bool = False,
+    side: int = 11,
+    *,
+    smoothing: int = 5,
+    framing: ArrayLike | None = None,
+) -> Images:
     """Images of R + jX, given as examples x frequencies x readings, with 0 in the middle and X upwards.
 
     Each frequency has a row of three squares, for pixels that the path crosses once, twice and more often.
     `full_scale` is the size of signal that reaches the edge, for each frequency. Radii go as their square
     root, which enlarges the middle. With `grey`, a count is the length of path near a pixel, in pixels, and
     one between two whole numbers lights both squares in part.
+
+    `smoothing` is the readings in a running mean, without which noise would cross lines of its own. Given
+    `framing`, the training traces, each frequency's square shows only the rectangle that those fill.
     """
+    side, smoothing = whole_number("side", side, 3, MAX_SIDE), whole_number("smoothing", smoothing, 1, 1000)
+    paths = _expanded(traces, full_scale, smoothing)
+    if framing is not None:
+        paths = _framed(paths, _expanded(framing, full_scale, smoothing))
+    count = _lengths if grey else _crossings
+    counts = np.array([count(path, side) for path in paths.reshape(-1, paths.shape[2])])
+    squares = np.concatenate([np.interp(counts, range(4), lit) for lit in LIT * np.eye(4)[1:]], axis=2)
+    return np.rint(squares).astype(np.int32).reshape(len(paths), -1, 3 * side)
+
+
+def _expanded(traces: ArrayLike, full_scale: ArrayLike, smoothing: int) -> NDArray[np.complex128]:
+    """The smoothed paths within the unit circle."""
     paths, scale = np.asarray(traces, np.complex128), np.asarray(full_scale, np.float64)
-    if paths.ndim != 3 or paths.shape[2] <= SMOOTHING or not np.isfinite(paths).all():
+    if paths.ndim != 3 or not paths.size or paths.shape[2] <= smoothing or not np.isfinite(paths).all():
         raise InputError(
-            f"traces must be numbers, as examples x frequencies x readings, with over {SMOOTHING} readings"
+            f"traces must be numbers, as examples x frequencies x readings, with over {smoothing} readings"
         )
     if scale.shape not in ((), paths.shape[1:2]) or not np.all((scale > 0) & np.isfinite(scale)):
         raise InputError("full_scale must be a number above 0, or one for each frequency")
-    side = whole_number("side", side, 3, MAX_SIDE)
-    smooth = (
-        np.lib.stride_tricks.sliding_window_view(paths, SMOOTHING, axis=2).mean(axis=3) / scale[..., None]
-    )
-    expanded = np.sqrt(np.abs(smooth).clip(0, 1)) * np.exp(1j * np.angle(smooth))
-    count = _lengths if grey else _crossings
-    counts = np.array([count(path, side) for path in expanded.reshape(-1, smooth.shape[2])])
-    squares = np.concatenate([np.interp(counts, range(4), lit) for lit in LIT * np.eye(4)[1:]], axis=2)
-    return np.rint(squares).astype(np.int32).reshape(len(paths), -1, 3 * side)
+    smooth = sliding_window_view(paths, smoothing, axis=2).mean(axis=3) / scale[..., None]
+    return np.asarray(np.sqrt(np.abs(smooth).clip(0, 1)) * np.exp(1j * np.angle(smooth)))
+
+
+def _framed(paths: NDArray[np.complex128], framing: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """The paths, stretched so that at each frequency those of `framing` run from -1 to 1 in R and in X."""
+    if framing.shape[1] != paths.shape[1]:
+        raise InputError("framing must be traces at as many frequencies as the others")
+
+    def stretched(part: NDArray[np.float64], filling: NDArray[np.float64]) -> NDArray[np.float64]:
+        low, high = filling.min(axis=(0, 2))[:, None], filling.max(axis=(0, 2))[:, None]
+        return np.asarray((2 * part - low - high) / np.where(high > low, high - low, 2)).clip(-1, 1)
+
+    return stretched(paths.real, framing.real) + 1j * stretched(paths.imag, framing.imag)
 
 
 def _crossings(path: NDArray[np.complex128], side: int) -> NDArray[np.float64]:

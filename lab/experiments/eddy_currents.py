@@ -26,12 +26,15 @@ from aplysia.lab.experiments._learners import (
     trials,
 )
 from aplysia.lab.lilarti.datasets import Data
-from aplysia.lab.lilarti.figures import LIT
+from aplysia.lab.lilarti.figures import LIT, Images
 from aplysia.lab.plots import new_figure
 
 PERCENTS = (60, 65, 70, 75, 80, 85, 90)
 IMAGES, LEARNERS = ("binary", "grey"), ("LILARTI", "MLP", "nearest neighbours")
-EPOCHS = 60
+EPOCHS = {"binary": 15, "grey": 60}
+COPIES, DRIFT = 8, 0.03
+"""A binary pixel hides where a path lies within it, so each training scan is also shown this many times with
+its gain and phase off by about this much. A grey pixel shows that itself."""
 _KINDS, _DEPTHS, _DISTANCES = 3, 5, 15
 _SHOWN = 36
 
@@ -51,21 +54,25 @@ def inspect(trial: Trial, percents: tuple[int, ...] = PERCENTS) -> Found:
 
     from aplysia.lab.eddy.scans import LABELS, scans
 
-    signals, order = scans(trial.seed), np.random.default_rng(trial.seed).permutation(len(LABELS))
-    kind, depth, distance = np.hsplit(LABELS, 3)
+    signals, rng = scans(trial.seed), np.random.default_rng(trial.seed)
+    order, (kind, depth, distance) = rng.permutation(len(LABELS)), np.hsplit(LABELS, 3)
     more = np.hstack([more_than(depth, _DEPTHS), more_than(distance, _DISTANCES)])
-    flags = np.hstack([kind == np.arange(_KINDS), more])
+    flags, labels = np.hstack([kind == np.arange(_KINDS), more]), np.hstack([kind, more])
     scores: dict[Key, float] = {}
     cycles = 0
     for percent, style in itertools.product([75] if trial.small else percents, IMAGES):
         seen, unseen = np.split(order, [round(len(order) * percent / 100)])
-        images = retinas(signals, np.abs(signals[seen]).max(axis=(0, 2)), grey=style == "grey")
-        data = Data.of(images, np.hstack([kind, more]))
-        ours = trial.learn(data.take(seen), images[unseen], hidden=32, epochs=EPOCHS)
-        known, asked = data.values[seen] / LIT, data.values[unseen] / LIT
+        shown = np.tile(seen, 1 + COPIES * (style == "binary" and not trial.small))
+        drift = DRIFT * rng.normal(size=(len(shown), signals.shape[1], 2)).view(complex)
+        drift[: len(seen)] = 0
+        training, asked = (
+            _images(some, signals[seen], style) for some in (signals[shown] * (1 + drift), signals[unseen])
+        )
+        ours = trial.learn(Data.of(training, labels[shown]), asked, hidden=32, epochs=EPOCHS[style])
+        known, unknown = (images.reshape(len(images), -1) / LIT for images in (training, asked))
         theirs = (
-            trial.mlp(known, flags[seen], standardise=False).predict_proba(asked),
-            KNeighborsRegressor(2, weights="distance").fit(known, flags[seen]).predict(asked),
+            trial.mlp(known, flags[shown], standardise=False).predict_proba(unknown),
+            KNeighborsRegressor(2, weights="distance").fit(known, flags[shown]).predict(unknown),
         )
         answers = [(ours.classes[:, 0], beliefs(ours.outputs[:, _KINDS:]))]
         answers += [(shares[:, :_KINDS].argmax(axis=1), shares[:, _KINDS:]) for shares in theirs]
@@ -74,6 +81,12 @@ def inspect(trial: Trial, percents: tuple[int, ...] = PERCENTS) -> Found:
                 scores[percent, style, learner, measure] = score
         cycles += ours.cycles_checked
     return Found(scores, cycles)
+
+
+def _images(traces: NDArray[Any], training: NDArray[Any], style: str) -> Images:
+    """Retinas that are scaled and framed on the `training` traces, whose largest signals run off the edge."""
+    full_scale = np.abs(training).max(axis=(0, 2)) / 2
+    return retinas(traces, full_scale, style == "grey", smoothing=11, framing=training)
 
 
 def _scores(kinds: Ints, more: NDArray[Any], truth: Ints) -> dict[str, float]:
@@ -100,7 +113,7 @@ def _draw(means: Means) -> Figure:
     top[0].set_title(title, fontsize=10)
     top[0].legend(frameon=False)
     for axes, style in zip(top[1:], IMAGES, strict=True):
-        image = retinas(signals[[_SHOWN]], np.abs(signals).max(axis=(0, 2)), grey=style == "grey")[0]
+        image = _images(signals[[_SHOWN]], signals, style)[0]
         draw_image(axes, image, f"Its {style} retina: crossed once, twice, more", "500 kHz           100 kHz")
         axes.vlines([10.5, 21.5], -0.5, 21.5, color=COLOURS[2], linewidth=0.6)
         axes.axhline(10.5, color=COLOURS[2], linewidth=0.6)

@@ -30,6 +30,14 @@ def test_x_is_upwards_and_a_quarter_of_full_scale_reaches_half_way():
     assert np.argwhere(once).tolist() == [[row, 10] for row in range(5, 11)]
 
 
+def test_framing_spreads_the_training_traces_over_the_square():
+    training = through(0, 0.04, 0.04 + 0.04j)
+    once = squares(training, framing=training)[0]
+    assert once[10].all() and once[:, 10].all() and once.sum() == 21
+    beyond = squares(through(0, 1), framing=training)[0]
+    assert beyond[10].all() and beyond.sum() == 11
+
+
 def test_grey_shows_a_change_of_less_than_a_pixel():
     short, long = through(0, 0.5), through(0, 0.55)
     assert np.array_equal(retinas(short, 1), retinas(long, 1))

@@ -46,10 +46,14 @@ def test_eddy_scans_are_read_better_than_by_chance(small):
 
 
 @pytest.mark.signoff
-def test_ten_seeds_meet_the_eddy_targets():
+def test_ten_seeds_meet_the_eddy_targets(monkeypatch):
+    monkeypatch.setattr(
+        Trial, "mlp", staticmethod(Trial(0, "golden", small=True).mlp)
+    )  # it is not judged here
     found = [eddy_currents.inspect(Trial(seed, "golden", False), (75,)).scores for seed in range(10)]
-    for measure, target in ("artifact", 1), ("depth", 0.9), ("distance", 0.4):
-        assert np.mean([scores[75, "grey", "LILARTI", measure] for scores in found]) >= target
+    for style in eddy_currents.IMAGES:
+        for measure, target in ("artifact", 1), ("depth", 0.9), ("distance", 0.4):
+            assert np.mean([scores[75, style, "LILARTI", measure] for scores in found]) >= target
 
 
 def test_a_folder_of_traces_becomes_retinas(aplysia):
