@@ -29,7 +29,7 @@ class State(NamedTuple):
     incoming: Indices
     """The connections of one `Kind` to a neuron run from `incoming[neuron, kind]` to the next entry."""
     outgoing: Indices
-    """The connections by which a neuron drives other sheets are `by_source[outgoing[neuron]]` onwards."""
+    """The connections by which a neuron drives sheets that are not fixed are `by_source[outgoing[neuron]]` onwards."""
     by_source: Indices
     total: NDArray[np.int64]
     """The sum of weight x output over a neuron's sources on other sheets."""
@@ -49,7 +49,8 @@ class State(NamedTuple):
         kinds = len(Kind)
         slots = kinds * neurons[:-1, None] + np.arange(kinds + 1)
         incoming = np.searchsorted(kinds * wiring.target + wiring.kind, slots)
-        driving = np.flatnonzero(wiring.kind == Kind.INPUT)
+        has_error = net.sheets["role"][net.sheet_of[wiring.target]] != Role.FIXED
+        driving = np.flatnonzero((wiring.kind == Kind.INPUT) & has_error)
         by_source = driving[np.argsort(wiring.source[driving], kind="stable")]
         outgoing = np.searchsorted(wiring.source[by_source], neurons)
         return cls(
