@@ -36,7 +36,7 @@ def run(args: Namespace) -> Report:
         answers = network.recognize(np.concatenate([data.values for data in inputs]), engine)
         cycles = engine.cycles_checked
     origins = [origin for data in inputs for origin in data.origins]
-    names = [network.form.name(answer) for answer in answers]
+    names = network.form.names(answers)
     unknown = int(np.any(answers == UNKNOWN, axis=1).sum())
     figures: dict[str, Any] = {"engine": args.engine, "inputs": origins, "answers": names, "unknown": unknown}
     figures |= {"accuracy": None, "cycles_checked": cycles, "mismatches": 0}  # a mismatch raises

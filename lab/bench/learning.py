@@ -111,7 +111,7 @@ def table_figures(seeds: Sequence[int]) -> Iterator[Figure]:
     """The same on synthetic tables, drawn afresh for each seed, with 1,500 further rows to test on."""
     runs = defaultdict(list)
     for seed in seeds:
-        for name, values, labels in _synthetic_tables(seed):
+        for name, (values, labels) in _synthetic_tables(seed):
             runs[name].append(_beside_mlp(Data.of(values, labels), seed, len(labels) - _UNSEEN))
     for name, found in runs.items():
         ours, theirs, our_time, their_time = np.mean(found, axis=0).tolist()
@@ -120,7 +120,7 @@ def table_figures(seeds: Sequence[int]) -> Iterator[Figure]:
         yield Figure(f"{name}_speedup", their_time / our_time, f"Synthetic, {name}: the MLP's time over ours")
 
 
-def _synthetic_tables(seed: int) -> Iterator[tuple[str, NDArray[Any], NDArray[Any]]]:
+def _synthetic_tables(seed: int) -> Iterator[tuple[str, tuple[NDArray[Any], NDArray[Any]]]]:
     from sklearn import datasets
 
     def drawn(maker: str, rows: int, **options: Any) -> Any:
@@ -129,16 +129,16 @@ def _synthetic_tables(seed: int) -> Iterator[tuple[str, NDArray[Any], NDArray[An
     def clusters(rows: int, columns: int, telling: int, **options: Any) -> Any:
         return drawn("classification", rows, n_features=columns, n_informative=telling, **options)
 
-    yield "noisy", *clusters(500, 20, 5, flip_y=0.15)
-    yield "wide", *clusters(600, 150, 10, n_classes=3)
-    yield "dense", *clusters(2000, 20, 10, n_classes=4)
-    yield "imbalanced", *clusters(1000, 12, 6, weights=[0.9], flip_y=0.03)
-    yield "many_classes", *clusters(1500, 20, 12, n_classes=12, n_clusters_per_class=1)
+    yield "noisy", clusters(500, 20, 5, flip_y=0.15)
+    yield "wide", clusters(600, 150, 10, n_classes=3)
+    yield "dense", clusters(2000, 20, 10, n_classes=4)
+    yield "imbalanced", clusters(1000, 12, 6, weights=[0.9], flip_y=0.03)
+    yield "many_classes", clusters(1500, 20, 12, n_classes=12, n_clusters_per_class=1)
     values, labels = clusters(800, 10, 6, n_classes=3)
-    yield "heavy_tails", np.exp(0.8 * values), labels
-    yield "overlapping", *drawn("blobs", 200, n_features=6, centers=4, cluster_std=6)
-    yield "shells", *drawn("gaussian_quantiles", 1000, n_features=6)
-    yield "moons", *drawn("moons", 400, noise=0.3)
+    yield "heavy_tails", (np.exp(0.8 * values), labels)
+    yield "overlapping", drawn("blobs", 200, n_features=6, centers=4, cluster_std=6)
+    yield "shells", drawn("gaussian_quantiles", 1000, n_features=6)
+    yield "moons", drawn("moons", 400, noise=0.3)
 
 
 def growth_figures(rows: int) -> Iterator[Figure]:

@@ -1,5 +1,6 @@
 """What LILARTI's experiments share: a net's answers on any engine, an MLP beside it, and tables of means."""
 
+import importlib.util
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -85,10 +86,8 @@ def beliefs(outputs: Ints) -> NDArray[np.float64]:
 
 
 def need_scikit_learn() -> None:
-    try:
-        import sklearn  # noqa: F401
-    except ModuleNotFoundError:
-        raise InputError("this experiment needs scikit-learn: pip install 'aplysia[sklearn]'") from None
+    if not importlib.util.find_spec("sklearn"):
+        raise InputError("this experiment needs scikit-learn: pip install 'aplysia[sklearn]'")
 
 
 def trials(setting: Setting) -> list[Trial]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.net import Ints
-from aplysia.lab.lilarti.datasets import Data, Form, checked_values
+from aplysia.lab.lilarti.datasets import Data, Form, checked_values, class_names
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
@@ -120,7 +120,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _start(self, values: Reals, labels: NDArray[Any], classes: NDArray[Any]) -> Data:
         if len(classes) > MAX_CLASSES:
             raise InputError(f"{len(classes):,} classes are more than the limit of {MAX_CLASSES:,}")
-        names, columns = tuple(map(str, classes)), tuple(getattr(self, "feature_names_in_", ()))
+        names, columns = class_names(classes), tuple(getattr(self, "feature_names_in_", ()))
         recipe = Recipe(kind="table", shape=(1, values.shape[1]), named=bool(columns), inputs=columns)
         data = _as_data(Form(recipe, (names,)), values, labels, classes)
         seed = self.random_state

@@ -1,8 +1,10 @@
 """A table's columns as inputs and a label."""
 
+import warnings
 from array import array
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from aplysia.lab.lilarti.recipe import Examples, Recipe, check_size
 from aplysia.lab.table import Table
 
 _ROW_NUMBERS = {"", "id", "index", "unnamed: 0"}
+_FEWEST_COUNTED = 20
 _NO_LABEL = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
 """Fewer than a missing number's spellings, since `none`, `Na` and `-` are fair names for a class."""
 
@@ -46,6 +49,20 @@ def table_recipe(table: Table, label: str | None, ignore: Sequence[str]) -> Reci
         raise InputError(f"{table.path}: it needs a column of numbers beside the label")
     shape, named = (len(inputs), 1), table.header is not None
     return Recipe(kind="table", shape=shape, columns=tuple(names), named=named, inputs=inputs, label=label)
+
+
+def warn_of_row_numbers(path: Path, examples: Examples) -> None:
+    """Note an input that counts the rows under a name of its own. It may be meant, so it is kept."""
+    values = examples.values
+    if len(values) < _FEWEST_COUNTED:
+        return
+    for column in np.flatnonzero(values[-1] - values[0] == len(values) - 1):
+        if np.all(np.diff(values[:, column]) == 1):
+            warnings.warn(
+                f"{path}: column {examples.recipe.inputs[column][:40]!r} counts the rows, which in a sorted "
+                "table gives the label away; to leave it out, use --ignore",
+                stacklevel=4,
+            )
 
 
 def _match_columns(table: Table, recipe: Recipe) -> tuple[list[int], int | None]:

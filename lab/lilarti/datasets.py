@@ -1,8 +1,12 @@
 """Labelled data to learn: the report's figures, scikit-learn's digits, arrays, and users' files."""
 
+import functools
+import numbers
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +16,7 @@ from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.lilarti import figures
 from aplysia.lab.lilarti.folders import kind_of
 from aplysia.lab.lilarti.recipe import Examples, Recipe
-from aplysia.lab.lilarti.user_data import read_examples, read_like
+from aplysia.lab.lilarti.user_data import Column, read_examples, read_like
 
 BUILT_IN = ("figures", "digits")
 UNKNOWN = -1
@@ -40,6 +44,10 @@ class Form:
         words = ["?" if n == UNKNOWN else names[n] for names, n in zip(self.classes, answer, strict=True)]
         return "I don't know" if all(n == UNKNOWN for n in answer) else " ".join(words)
 
+    def names(self, answers: Ints) -> list[str]:
+        """The same for each row."""
+        return list(map(functools.cache(self.name), map(tuple, answers.tolist())))
+
 
 @dataclass(frozen=True, eq=False)
 class Data:
@@ -54,7 +62,7 @@ class Data:
     @classmethod
     def of(cls, values: ArrayLike, labels: ArrayLike) -> "Data":
         """From rows of numbers or a stack of images, and a label, or a row of labels, for each."""
-        array, given = checked_values(values), np.asarray(labels)
+        array, given = checked_values(values), _checked_labels(labels)
         if array.ndim not in (2, 3) or not array.size:
             raise InputError(
                 f"values must be rows of numbers or a stack of images, not of shape {array.shape}"
@@ -64,7 +72,7 @@ class Data:
                 f"{len(array):,} examples need as many labels, not an array of shape {given.shape}"
             )
         found = [np.unique(column, return_inverse=True) for column in given.reshape(len(given), -1).T]
-        classes = tuple(tuple(map(str, names)) for names, _ in found)
+        classes = tuple(class_names(names) for names, _ in found)
         shape = (array.shape[1], array.shape[2]) if array.ndim == 3 else (1, array.shape[1])
         form = Form(
             Recipe(kind="table", shape=shape), classes, float(array.max()) if array.ndim == 3 else None
@@ -109,6 +117,22 @@ def checked_values(values: ArrayLike) -> NDArray[np.float64]:
     return array
 
 
+def _checked_labels(labels: ArrayLike) -> NDArray[Any]:
+    given = np.asarray(labels, object)
+    for place, label in np.ndenumerate(given):
+        if not isinstance(label, str | numbers.Real | np.bool_) or label != label:
+            raise InputError(f"the label at {list(place)} is missing, or is neither text nor a number")
+    return np.array(given.tolist())
+
+
+def class_names(labels: Iterable[object]) -> tuple[str, ...]:
+    """Labels as text, with 1.0 as 1, so that a class has one name in any array or table."""
+    return tuple(
+        str(int(label)) if isinstance(label, float | np.floating) and label.is_integer() else str(label)
+        for label in labels
+    )
+
+
 def figure_data(shape: tuple[int, int] = (11, 11)) -> Data:
     """The report's 81 figures, each described by its A, B, C and D."""
     classes = tuple(
@@ -130,10 +154,13 @@ def digit_data() -> Data:
 
 
 def load_data(
-    source: str | Path, label: str | None = None, ignore: Sequence[str] = (), decimal: str | None = None
+    source: str | Path,
+    label: Column | None = None,
+    ignore: Column | Sequence[Column] = (),
+    decimal: str | None = None,
 ) -> Data:
     """The figures, the digits, a CSV file, or a folder with a subfolder of pictures or sounds per label."""
-    if source in BUILT_IN:
+    if _built_in(source):
         if label or ignore:
             raise InputError(f"the {source} have no columns for --label or --ignore")
         return figure_data() if source == "figures" else digit_data()
@@ -143,7 +170,7 @@ def load_data(
 
 def load_like(form: Form, source: str | Path, labelled: bool = False, decimal: str | None = None) -> Data:
     """More data for a net that learned examples of that form. A label that it never met is `UNKNOWN`."""
-    if source in BUILT_IN:
+    if _built_in(source):
         data = figure_data(form.recipe.shape) if source == "figures" else digit_data()
         if data.form.classes != form.classes or data.form.recipe.size != form.recipe.size:
             raise InputError(f"the network was not trained on data like the {source}")
@@ -157,10 +184,22 @@ def load_like(form: Form, source: str | Path, labelled: bool = False, decimal: s
     return _as_data(form, examples)
 
 
+def _built_in(source: str | Path) -> bool:
+    """Whether this names data that comes with aplysia. A folder that only holds results hides no data."""
+    if source in BUILT_IN and any(Path(source).glob("*/*")):
+        warnings.warn(
+            f"using the built-in {source}; for the folder of that name, write ./{source}", stacklevel=3
+        )
+    return source in BUILT_IN
+
+
 def _as_data(form: Form, examples: Examples) -> Data:
-    numbers = [{name: number for number, name in enumerate(names)} for names in form.classes]
-    rows = []
-    for label in examples.labels or []:
-        words = [label] if len(numbers) == 1 else [*label.split(), *[""] * len(numbers)]
-        rows.append([known.get(word, UNKNOWN) for known, word in zip(numbers, words, strict=False)])
-    return Data(form, checked_values(examples.values), np.array(rows) if rows else None, examples.origins)
+    numberings = [{name: number for number, name in enumerate(names)} for names in form.classes]
+
+    @functools.cache
+    def numbered(label: str) -> list[int]:
+        words = [label] if len(numberings) == 1 else [*label.split(), *[""] * len(numberings)]
+        return [known.get(word, UNKNOWN) for known, word in zip(numberings, words, strict=False)]
+
+    labels = np.array(list(map(numbered, examples.labels))) if examples.labels else None
+    return Data(form, checked_values(examples.values), labels, examples.origins)

@@ -1,6 +1,7 @@
 """Folders of pictures or recordings as examples."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -23,27 +24,36 @@ def kind_of(path: Path) -> Literal["table", "image", "sound"]:
 
 def media_files(folder: Path) -> list[Path]:
     """The pictures and recordings under a folder, leaving out hidden files and notes."""
-    files = []
-    entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX"))]
-    for entry in sorted(entries, key=lambda entry: natural_order(entry.name)):
-        for file in (
-            sorted(entry.rglob("*"), key=lambda f: natural_order(str(f))) if entry.is_dir() else [entry]
-        ):
-            if any(part.startswith(".") for part in file.relative_to(folder).parts) or file.is_dir():
-                continue
-            if kind_of(file) != "table":
-                files.append(file)
-            elif file.suffix.lower() not in _NOTES and file != entry:
-                raise InputError(f"{file}: not a kind of picture or recording that can be read")
+    files = list(_walk(folder, top=True))
     if not files:
         raise InputError(f"{folder}: it holds no pictures or recordings")
     return files
 
 
+def _walk(folder: Path, top: bool) -> Iterator[Path]:
+    """In natural order. Other kinds of file may lie at the top, but among examples they would be lost."""
+    for entry in sorted(folder.iterdir(), key=lambda entry: natural_order(entry.name)):
+        if entry.name.startswith((".", "__MACOSX")):
+            continue
+        if entry.is_dir():
+            if top or not entry.is_symlink():  # a link further down could lead round in a circle
+                yield from _walk(entry, top=False)
+        elif kind_of(entry) != "table":
+            yield entry
+        elif not top and entry.suffix.lower() not in _NOTES:
+            raise InputError(f"{entry}: not a kind of picture or recording that can be read")
+
+
+def subfolders(folder: Path, files: list[Path]) -> list[str] | None:
+    """The subfolder that each of a folder's files lies in, if they all lie in one."""
+    depth = len(folder.parts)
+    return [file.parts[depth] for file in files] if all(len(f.parts) > depth + 1 for f in files) else None
+
+
 def labelled_files(folder: Path) -> tuple[list[Path], list[str]]:
     """The files under a folder, and the subfolder that each lies in."""
     files = media_files(folder)
-    places = [file.relative_to(folder).parts for file in files]
+    places = [file.parts[len(folder.parts) :] for file in files]
     for file, place in zip(files, places, strict=True):
         if len(place) == 1:
             raise InputError(f"{file}: it has no label; put each file in a subfolder named after its label")

@@ -83,7 +83,7 @@ class Network:
         array, size = checked_values(values), self.form.recipe.size
         if array.shape[1:] not in ((size,), self.form.recipe.shape):
             raise InputError(
-                f"the network takes examples of {size:,} values, not an array of shape {array.shape}"
+                f"the network takes examples of {size:,} values, one a row, not the shape {array.shape}"
             )
         rows, step = array.reshape(-1, size), 1 + BLOCK_VALUES // size
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
@@ -120,10 +120,13 @@ class Network:
             raise InputError("the network has not been trained, so there is nothing to resume")
         if set(limits) - {"epochs", "passes"}:
             raise InputError("only epochs and passes can change when training resumes")
+        labels = self.labels(data)
+        if len(strange := np.argwhere(labels == UNKNOWN)):
+            raise InputError(f"{data.origins[strange[0, 0]]} has a label for which the network has no output")
         changes: dict[str, Any] = limits
         record = copy.deepcopy(self.record)  # a run that fails must not leave the record ahead of the net
         record.plan = replace(record.plan, **changes)
-        self.net = train(self.net, self.examples(data.values, self.labels(data)), record, engine, progress)
+        self.net = train(self.net, self.examples(data.values, labels), record, engine, progress)
         self.record = record
         if record.ending == "interrupted":
             raise KeyboardInterrupt
@@ -143,10 +146,12 @@ class Network:
 
     def names(self, values: ArrayLike, engine: str | Engine = "golden") -> list[str]:
         """The same in words."""
-        return [self.form.name(answer) for answer in self.recognize(values, engine)]
+        return self.form.names(self.recognize(values, engine))
 
     def accuracy(self, data: Data, engine: str | Engine = "golden") -> float:
         """The share of examples with every question answered rightly."""
+        if not len(data):
+            raise InputError("there are no examples to test on")
         return share_right(self.recognize(data.values, engine), self.labels(data))
 
     def labels(self, data: Data) -> Ints:

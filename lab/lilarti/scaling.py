@@ -30,14 +30,16 @@ class Scaling:
         """Fit to the training rows. `pixels` share one unit, and need no pairs on a plain background."""
         axis = None if pixels else 0
         low, high = np.asarray(values.min(axis)), np.asarray(values.max(axis))
-        dark, light = (np.mean(np.abs(values - end) <= (high - low) / 10) for end in (low, high))
+        dark, light = (
+            np.mean(np.abs(values - end) <= (high - low) / 10) if pixels else 0 for end in (low, high)
+        )
         if paired is None:
-            paired = not pixels or bool(max(dark, light) < 1 / 3)
+            paired = bool(max(dark, light) < 1 / 3)
         if paired:
             origin = values.mean(axis=0)
             spread = np.sqrt(np.mean(((values - origin) / _or_one(high - low)) ** 2, axis))
             return cls.standard(origin, spread * (high - low))
-        origin, end = (high, low) if pixels and light > dark else (low, high)
+        origin, end = (high, low) if light > dark else (low, high)
         return cls._of(np.broadcast_to(origin, values.shape[1:]), (end - origin) / BRIGHTEST, paired=False)
 
     @classmethod

@@ -10,20 +10,22 @@ from pathlib import Path
 import numpy as np
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.lilarti.columns import read_table, table_recipe
+from aplysia.lab.lilarti.columns import read_table, table_recipe, warn_of_row_numbers
 from aplysia.lab.lilarti.folders import (
     kind_of,
     labelled_files,
     media_files,
     media_recipe,
     read_media,
+    subfolders,
     without_needless_colour,
 )
 from aplysia.lab.lilarti.recipe import Examples, Recipe, natural_order
 from aplysia.lab.table import Table
 from aplysia.lab.table_cells import number
 
-__all__ = ["Examples", "Recipe", "read_examples", "read_like"]
+Column = str | int
+"""Its name, or its number from 1."""
 
 MAX_CLASSES = 1000
 PICTURE_SIDE = 16
@@ -32,8 +34,8 @@ PICTURE_SIDE = 16
 
 def read_examples(
     path: str | Path,
-    label: str | None = None,
-    ignore: Sequence[str] = (),
+    label: Column | None = None,
+    ignore: Column | Sequence[Column] = (),
     decimal: str | None = None,
     *,
     side: int = PICTURE_SIDE,
@@ -41,12 +43,13 @@ def read_examples(
 ) -> Examples:
     """Read labelled data to train on.
 
-    A table's `label` (by default the last column) and the columns to `ignore` are names, or numbers from 1.
+    A table's `label` is by default its last column.
     Pictures are scaled down to at most `side`. A `spectrum` has that many segments of time, and bands.
     """
-    path = Path(path)
+    path, label = Path(path), None if label is None else str(label)
+    ignored = [str(ignore)] if isinstance(ignore, Column) else list(map(str, ignore))
     if path.is_dir():
-        if label or ignore:
+        if label or ignored:
             raise InputError(f"{path} is a folder, so it has no columns for --label or --ignore")
         files, labels = labelled_files(path)
         examples = read_media(media_recipe(path, files, side, spectrum), files, labels)
@@ -55,7 +58,7 @@ def read_examples(
         raise InputError(f"{path}: to train on such files, give a folder with one subfolder per label")
     else:
         table = Table(path, [label] if label and not label.isdecimal() else [], decimal)
-        examples = read_table(table, table_recipe(table, label, ignore), labelled=True)
+        examples = read_table(table, table_recipe(table, label, ignored), labelled=True)
     labels = _spelt_alike(examples.labels or [], known=())
     classes = tuple(sorted(set(labels), key=natural_order))
     if len(classes) < 2:
@@ -66,6 +69,8 @@ def read_examples(
             f"{path}: {len(classes):,} different labels among {len(labels):,} examples (the limit is "
             f"{MAX_CLASSES:,}); labels must be classes, not measurements; name their column with --label"
         )
+    if examples.recipe.kind == "table":
+        warn_of_row_numbers(path, examples)
     return replace(examples, labels=labels, recipe=replace(examples.recipe, classes=classes))
 
 
@@ -82,9 +87,7 @@ def read_like(
             parts.append(read_media(recipe, *labelled_files(path)))
         else:
             files = media_files(path) if path.is_dir() else [path]
-            places = [file.relative_to(path).parts for file in files]
-            sorted_out = all(len(place) > 1 for place in places)
-            parts.append(read_media(recipe, files, [place[0] for place in places] if sorted_out else None))
+            parts.append(read_media(recipe, files, subfolders(path, files)))
     if not parts:
         raise InputError("there is no input to read")
     labels = [label for part in parts for label in part.labels or []]

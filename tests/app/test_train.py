@@ -74,6 +74,14 @@ def test_ctrl_c_saves_and_resume_ends_with_the_same_bits(aplysia, monkeypatch):
     assert rest["passes"] == whole["passes"] and weights("rest") == weights("whole")
 
 
+def test_a_folder_with_the_name_of_built_in_data_is_pointed_out(aplysia):
+    assert not aplysia("train", "--passes", 10, "--out", "figures").err
+    assert not aplysia("recognize", "figures/network.npz", "figures").err
+    Path("figures/round").mkdir()
+    imsave("figures/round/1.png", figures()[0])
+    assert "write ./figures" in aplysia("recognize", "figures/network.npz", "figures").err
+
+
 def test_near_duplicates_are_left_out_and_reported(aplysia):
     done = aplysia("train", "--similarity", 0.8, "--passes", 10, "--json").figures
     assert done["left_out"] and done["examples"] + len(done["left_out"]) == 81

@@ -31,9 +31,9 @@ def test_x_is_upwards_and_a_quarter_of_full_scale_reaches_half_way():
 
 
 def test_framing_spreads_the_training_traces_over_the_square():
-    training = through(0, 0.04, 0.04 + 0.04j)
+    training = through(0.04, 0, 0.04j)
     once = squares(training, framing=training)[0]
-    assert once[10].all() and once[:, 10].all() and once.sum() == 21
+    assert once[10].all() and once[:, 0].all() and once.sum() == 21
     beyond = squares(through(0, 1), framing=training)[0]
     assert beyond[10].all() and beyond.sum() == 11
 

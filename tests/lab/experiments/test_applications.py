@@ -47,9 +47,8 @@ def test_eddy_scans_are_read_better_than_by_chance(small):
 
 @pytest.mark.signoff
 def test_ten_seeds_meet_the_eddy_targets(monkeypatch):
-    monkeypatch.setattr(
-        Trial, "mlp", staticmethod(Trial(0, "golden", small=True).mlp)
-    )  # it is not judged here
+    """The MLP is not judged here, so it gets a short run."""
+    monkeypatch.setattr(Trial, "mlp", staticmethod(Trial(0, "golden", small=True).mlp))
     found = [eddy_currents.inspect(Trial(seed, "golden", False), (75,)).scores for seed in range(10)]
     for style in eddy_currents.IMAGES:
         for measure, target in ("artifact", 1), ("depth", 0.9), ("distance", 0.4):

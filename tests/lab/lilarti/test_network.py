@@ -156,3 +156,39 @@ def test_only_a_near_duplicate_with_another_label_is_left_out():
     labels = np.array([[0], [1], [0], [2], [2]])
     assert near_duplicates(copies, labels, 0.95) == {3: 0, 4: 1}
     assert near_duplicates(copies, labels, 1) == {4: 1}
+
+
+def test_a_class_is_the_same_as_a_whole_number_or_a_real_one():
+    network = Network.for_data(Data.of([[0], [1]], [3, 5]))
+    assert network.labels(Data.of([[0], [1]], [5.0, 3.0])).tolist() == [[1], [0]]
+
+
+@pytest.mark.parametrize("labels", [[1, np.nan], ["a", None], ["a", np.nan]])
+def test_a_missing_label_is_not_a_class(labels):
+    with pytest.raises(InputError, match=r"label at \[1\] is missing"):
+        Data.of([[0], [1]], labels)
+
+
+def test_a_label_with_no_output_is_not_called_learned():
+    network = Network.for_data(Data.of([[0], [1]], ["a", "b"]))
+    with pytest.raises(InputError, match="example 2 has a label for which the network has no output"):
+        network.train(Data.of([[0], [1]], ["a", "c"]))
+
+
+def test_examples_are_the_same_in_blocks_of_any_size(monkeypatch):
+    data = Data.of(np.random.default_rng(0).normal(size=(50, 5)), np.arange(50) % 3)
+    network = Network.for_data(data)
+    whole = network.examples(data.values, data.labels)
+    monkeypatch.setattr("aplysia.lab.lilarti.network.BLOCK_VALUES", 32)
+    assert np.array_equal(network.examples(data.values, data.labels), whole)
+
+
+def test_on_a_table_of_many_inputs_a_hidden_neuron_starts_with_a_flat_border():
+    data = Data.of(np.random.default_rng(0).normal(size=(20, 5)), np.arange(20) % 2)
+    network = Network.for_data(data)
+    hidden, mean = network.net.genome.span("hidden"), data.values.mean(axis=0)
+    below, middle, above = (
+        probing.terminals(network.net, network.examples([mean + step]))["input"][hidden]
+        for step in (-1, 0, 1)
+    )
+    assert np.abs(above - middle).mean() > 20 and np.abs(above + below - 2 * middle).max() <= 2

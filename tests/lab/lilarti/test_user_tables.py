@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.lilarti import recipe
-from aplysia.lab.lilarti.user_data import Recipe, read_examples, read_like
+from aplysia.lab.lilarti.recipe import Recipe
+from aplysia.lab.lilarti.user_data import read_examples, read_like
 
 BODY = "5.1,1400.5,setosa\n-4.9,12,setosa\n7.0,0.25,virginica\n6.4,1500,virginica\n6.5,3,virginica\n"
 CLEAN = "length,mass,species\n" + BODY
@@ -70,11 +71,18 @@ def test_a_table_is_read_as_meant(saved, form):
     assert (examples.values.tolist(), examples.labels) == (VALUES, LABELS)
 
 
-@pytest.mark.parametrize("label", ["MASS", "2"])
+@pytest.mark.parametrize("label", ["MASS", "2", 2])
 def test_the_label_and_ignored_columns_go_by_name_or_number(saved, label):
-    examples = read_examples(saved(CLEAN), label, ignore=["species"])
+    examples = read_examples(saved(CLEAN), label, ignore="species")
     assert examples.values.tolist() == [row[:1] for row in VALUES]
     assert examples.labels == ["1400.5", "12", "0.25", "1500", "3"]
+
+
+def test_an_input_that_counts_the_rows_is_kept_with_a_warning(saved):
+    path = saved("sample,x,y\n" + "".join(f"{n},{n % 7},{n // 20}\n" for n in range(5, 40)))
+    with pytest.warns(UserWarning, match="column 'sample' counts the rows") as caught:
+        assert read_examples(path).recipe.inputs == ("sample", "x")
+    assert len(caught) == 1
 
 
 def test_classes_are_in_numeric_order_and_single_letters_keep_their_case(saved):
