@@ -20,8 +20,10 @@ from aplysia.sim.signoff.stage import Section, remembered, table
 
 MUTANTS = 600
 TARGET = 0.99
-ROUNDS = (range(1), range(1, SEEDS))
-"""The seeds of each test. Each round has a build of its own, with only the mutants that are left."""
+ROUNDS = (range(1), range(1, 12))
+"""The first seeds of each test. Each round has a build of its own, with only the mutants that are left."""
+LAST_ROUND = range(ROUNDS[-1].stop, SEEDS)
+"""It comes after the proofs, because mutants are played together and an equivalent one may mask another."""
 DESIGNS: dict[str, dict[str, Any]] = {
     # The least with several groups and more than one word for the scanner.
     "temperon": {"cells": 12, "lanes": 4},
@@ -72,7 +74,7 @@ def _proved(name: str, netlist: Netlist, mutants: Sequence[Mutant]) -> list[Muta
 
 
 def score(name: str) -> Score:
-    """Draw a processor's mutants, play the cases, and try to prove the survivors equivalent."""
+    """Draw the mutants, play some cases, try to prove the survivors equivalent, and play the rest."""
     suite = suites.find(name)
     netlist = Netlist(suite.rig(suite.params(DESIGNS[name])))
     drawn = netlist.draw(MUTANTS)
@@ -81,8 +83,9 @@ def score(name: str) -> Score:
     for seeds in ROUNDS:
         alive = _survivors(name, netlist, alive, seeds)
     proved = _proved(name, netlist, alive)
-    survivors = sorted(netlist.describe(mutant) for mutant in alive if mutant not in proved)
-    return Score(len(netlist.mutants), len(idle), len(proved), MUTANTS - len(idle) - len(alive), survivors)
+    alive = _survivors(name, netlist, [mutant for mutant in alive if mutant not in proved], LAST_ROUND)
+    caught = MUTANTS - len(idle) - len(proved) - len(alive)
+    return Score(len(netlist.mutants), len(idle), len(proved), caught, sorted(map(netlist.describe, alive)))
 
 
 def section(scores: dict[str, Score]) -> Section:
