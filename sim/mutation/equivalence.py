@@ -12,7 +12,8 @@ from aplysia.sim.mutation.netlist import Mutant, Netlist
 from aplysia.sim.yowasp import yosys
 
 SECONDS = 60
-"""How long the search for an invariant may take, for one mutant."""
+"""How long the patient search for one mutant's proof may take. A hasty one of half as long comes first."""
+_HASTY = 4
 _BITWISE = {"$dff": "D", "$dffe": "D", "$sdff": "D", "$sdffe": "D", "$sdffce": "D", "$mux": "AB"}
 """The inputs of these cells of which each bit reaches only the same bit of the output."""
 
@@ -67,17 +68,22 @@ class Prover:
 
     def proves(self, mutant: Mutant) -> bool:
         """False if ABC finds that a port or a probe may differ, or if the time runs out."""
-        apart, deadline = set[State](), time.monotonic() + SECONDS
-        while (seconds := math.ceil(deadline - time.monotonic())) > 0:
+        return self._search(mutant, SECONDS // 2, _HASTY) or self._search(mutant, SECONDS, SECONDS)
+
+    def _search(self, mutant: Mutant, seconds: int, patience: int) -> bool:
+        """State that ABC cannot settle within `patience` seconds is set apart too, which is always safe."""
+        apart, deadline = set[State](), time.monotonic() + seconds
+        while (left := math.ceil(deadline - time.monotonic())) > 0:
             aiger, compared = self._logic.miter(mutant, apart)
             if not compared:
                 return True
-            verdict, *details = self._check(aiger, seconds)
-            if verdict != "snl_SAT":
-                return verdict == "snl_UNSAT"
-            if not (state := compared[int(details[2])]):
+            verdict, *details = self._check(aiger, min(left, patience))
+            if verdict == "snl_UNSAT":
+                return True
+            suspects = [compared[int(details[2])]] if verdict == "snl_SAT" else compared
+            if not any(suspects):
                 break
-            apart.update(state)
+            apart.update(*suspects)
         return False
 
     def _check(self, aiger: bytes, seconds: int) -> list[str]:

@@ -21,6 +21,8 @@ from aplysia.sim.regress.session import Bins
 from aplysia.sim.regress.temperon_places import Margins, Place
 
 _SAMPLED_STEPS = 2000
+_RIPE = (f.LEVEL_MARK - f.LEVEL_STEP << f.LEVEL_FRACTION) // int(f.DECAY[1])
+"""About the least level that earns a mark at age 1."""
 
 DESIGN_BINS: Bins = {
     "lanes.one": lambda p: p.lanes == 1,
@@ -214,6 +216,9 @@ RUN_BINS: Bins = {
     "weight.leaves_zero": lambda s: (s.before.weights == 0) & (s.after.weights != 0),
     "weight.reaches_zero": lambda s: (s.before.weights != 0) & (s.after.weights == 0),
     "weight.crosses_zero": lambda s: np.sign(s.before.weights) * np.sign(s.after.weights) < 0,
+    "mark.hangs_on_a_middle_bit": lambda s: (
+        (s.ages[:1] == 1) & (abs(s.before.levels - _RIPE) > 64) & (abs(s.before.levels - _RIPE) < 1024)
+    ),
     "age.one": lambda s: s.ages == 1,
     "age.two": lambda s: s.ages == 2,
     "age.at_its_limit": lambda s: s.ages == f.MAX_AGE,

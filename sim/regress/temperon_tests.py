@@ -57,6 +57,9 @@ def _weights(rng: Rng, p: TemperonParams, limit: int, share: float) -> list[int]
 def _load(rng: Rng, p: TemperonParams, **fixed: Any) -> Load:
     """Any state, but for the `fixed` fields."""
     ripe = [math.ceil((f.LEVEL_MARK - f.LEVEL_STEP) * 2**f.LEVEL_FRACTION / f.DECAY[age]) for age in (1, 2)]
+    # The nearest levels for which one bit decides the comparison with those.
+    bit = int(rng.integers(f.LEVEL_BITS))
+    ripe += [(level >> bit) + above << bit for level in ripe for above in (0, 1)]
     places = [tuple(values(rng, 2, -f.WORLD_ONE, f.WORLD_ONE)) for _ in range(1 + p.turtles)]
     drawn: dict[str, Any] = {
         "weights": _weights(rng, p, one_of(rng, f.WEIGHT_ONE, p.weight_limit), one_of(rng, 0, 0.3)),
@@ -207,7 +210,7 @@ def addresses(rng: Rng, p: TemperonParams) -> Iterator[Action]:
 
 
 def counts(rng: Rng, p: TemperonParams) -> Iterator[Action]:
-    """Runs of up to thousands of steps, and then one with each bit of the count, cut off by a reset."""
+    """Runs of up to 150,000 steps, and then one with each bit of the count, cut off by a reset."""
 
     def run(steps: int, reset_at: int | None = None) -> Send:
         return Send(
@@ -216,7 +219,7 @@ def counts(rng: Rng, p: TemperonParams) -> Iterator[Action]:
 
     yield _load(rng, p, weights=[-f.WEIGHT_ONE], outputs=[0])
     yield from (run(size(rng, 1, 200)) for _ in range(8))
-    yield run(size(rng, 1000, 3000) * one_of(rng, 1, 1, 2, 4))
+    yield run(size(rng, 1000, 3000) * (50 if rng.random() < 0.05 else one_of(rng, 1, 1, 2, 4)))
     few_steps = 2 * p.sources + 6 * step_cycles(p, min(p.senses, 4))
     for bit in range(WORD_BITS):
         yield run((1 << bit) + one_of(rng, 0, 1, 2, 3), few_steps)
