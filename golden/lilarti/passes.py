@@ -29,7 +29,7 @@ class State(NamedTuple):
     incoming: Indices
     """The connections of one `Kind` to a neuron run from `incoming[neuron, kind]` to the next entry."""
     outgoing: Indices
-    """The connections by which a neuron drives sheets that are not fixed are `by_source[outgoing[neuron]]` onwards."""
+    """A neuron drives other sheets, fixed ones aside, by `by_source[outgoing[neuron]]` onwards."""
     by_source: Indices
     total: NDArray[np.int64]
     """The sum of weight x output over a neuron's sources on other sheets."""
