@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from aplysia.lab.table_cells import is_missing, is_number, number
 
-_LABEL_NAMES = {"label", "class", "target", "category"}
+LABEL_NAMES = {"label", "class", "target", "category"}
 
 
 def usual(counts: Iterable[int]) -> int:
@@ -64,4 +64,4 @@ def _names_in_numbers(cells: list[str], below: list[list[str]]) -> bool:
         return False
     values = [number(cell, ".") for cell in cells[:-1] if cell]
     rising = all(a is not None and b is not None and a < b for a, b in itertools.pairwise(values))
-    return last.casefold() in _LABEL_NAMES or (rising and (len(values) >= 8 or all(map(is_number, labels))))
+    return last.casefold() in LABEL_NAMES or (rising and (len(values) >= 8 or all(map(is_number, labels))))

@@ -42,7 +42,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="train on N, drawn by the seed (default: three quarters; all with figures or --test)",
     )
-    data("--label", metavar="COLUMN", help="a CSV's column of labels, by name or number (default: the last)")
+    data(
+        "--label",
+        metavar="COLUMN",
+        help="a CSV's column of labels, by name or number (default: one headed label or target, else the last)",
+    )
     data("--ignore", nargs="+", default=[], metavar="COLUMN", help="columns that are not inputs")
     data("--decimal", choices=("point", "comma"), help="a CSV's decimal mark, if the file leaves it in doubt")
     data(

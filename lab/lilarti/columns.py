@@ -11,6 +11,7 @@ import numpy as np
 from aplysia.golden.errors import InputError
 from aplysia.lab.lilarti.recipe import Examples, Recipe, check_size
 from aplysia.lab.table import Table
+from aplysia.lab.table_header import LABEL_NAMES
 
 _ROW_NUMBERS = {"", "id", "index", "unnamed: 0"}
 _FEWEST_COUNTED = 20
@@ -40,7 +41,7 @@ def table_recipe(table: Table, label: str | None, ignore: Sequence[str]) -> Reci
             raise InputError(f"{table.path}: there is no column {wanted!r}; the columns are {have}")
         return matches[0]
 
-    label = find(label) if label else names[-1]
+    label = find(label) if label else _evident_label(table, names)
     left_out = {label, *map(find, ignore)}
     if table.header and table.header[0].casefold() in _ROW_NUMBERS:
         left_out.add(names[0])  # in a table sorted by label, row numbers would give the answer away
@@ -49,6 +50,17 @@ def table_recipe(table: Table, label: str | None, ignore: Sequence[str]) -> Reci
         raise InputError(f"{table.path}: it needs a column of numbers beside the label")
     shape, named = (len(inputs), 1), table.header is not None
     return Recipe(kind="table", shape=shape, columns=tuple(names), named=named, inputs=inputs, label=label)
+
+
+def _evident_label(table: Table, names: list[str]) -> str:
+    """The last column, unless another is headed as the label. `class` is too often an input to count."""
+    headed = [name for name in names if name.casefold() in ("label", "target")]
+    if len(headed) != 1 or names[-1].casefold() in LABEL_NAMES:
+        return names[-1]
+    warnings.warn(
+        f"{table.path}: the labels are from column {headed[0]!r}; --label names another", stacklevel=5
+    )
+    return headed[0]
 
 
 def warn_of_row_numbers(path: Path, examples: Examples) -> None:

@@ -43,7 +43,7 @@ def read_examples(
 ) -> Examples:
     """Read labelled data to train on.
 
-    A table's `label` is by default its last column.
+    A table's `label` is by default the column headed `label` or `target`, or else the last.
     Pictures are scaled down to at most `side`. A `spectrum` has that many segments of time, and bands.
     """
     path, label = Path(path), None if label is None else str(label)

@@ -85,6 +85,13 @@ def test_an_input_that_counts_the_rows_is_kept_with_a_warning(saved):
     assert len(caught) == 1
 
 
+def test_a_column_headed_label_is_the_label_wherever_it_stands(saved):
+    with pytest.warns(UserWarning, match="from column 'Label'"):
+        examples = read_examples(saved("Label,a,b\n7,0,1\n3,1,0\n"))
+    assert (examples.labels, examples.values.tolist()) == (["7", "3"], [[0, 1], [1, 0]])
+    assert read_examples(saved("target,a,class\n7,0,1\n3,1,0\n")).labels == ["1", "0"]
+
+
 def test_classes_are_in_numeric_order_and_single_letters_keep_their_case(saved):
     assert read_examples(saved("1,10\n2,2\n3,2.0\n4,-1\n")).classes == ("-1", "2", "10")
     assert read_examples(saved("1,a\n2,A\nTRUE,a\n")).classes == ("A", "a")
