@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     data(
         "--label",
         metavar="COLUMN",
-        help="a CSV's column of labels, by name or number (default: one headed label or target, else the last)",
+        help="a CSV's column of labels, by name or number (default: `label`, `target` or the last)",
     )
     data("--ignore", nargs="+", default=[], metavar="COLUMN", help="columns that are not inputs")
     data("--decimal", choices=("point", "comma"), help="a CSV's decimal mark, if the file leaves it in doubt")
