@@ -10,6 +10,7 @@ import pytest
 
 from aplysia import Temperon
 from aplysia.golden.errors import InputError
+from aplysia.lab.lilarti.sized import BROAD
 from aplysia.lab.sweeps.journal import open_journal
 from aplysia.lab.sweeps.running import JOURNAL, run_sweep
 from aplysia.lab.sweeps.sweep_file import make_sweep
@@ -74,7 +75,7 @@ def test_a_lilarti_row_is_that_of_aplysia_train(aplysia, tmp_path):
     )
     assert row["data"] == "'=a.csv"
 
-    changed = make_sweep({**table, "links": {"output": {"rate": [0.04, 0.001]}}})
+    changed = make_sweep({**table, "links": {"output": {"rate": [BROAD.output_rate, 0.001]}}})
     same, slow = rows(run_sweep(changed, tmp_path / "rates", Here()).table)
     assert row["passes_taken"] == same["passes_taken"] != slow["passes_taken"]
 
