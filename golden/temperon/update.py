@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aplysia.golden.jit import inline
-from aplysia.golden.temperon.formats import MAX_INCREMENT, RESCALE, WEIGHT_LIMIT, WEIGHT_STEP
+from aplysia.golden.temperon.formats import RESCALE, WEIGHT_LIMIT, WEIGHT_STEP
 from aplysia.golden.temperon.increment import random_increment
 from aplysia.golden.temperon.params import TemperonParams
 
@@ -49,7 +49,7 @@ class Rules(NamedTuple):
         """The rules of a design."""
         p = params
         plain = p.sign_aware and not (p.swapped or p.random_increment or p.rescale or p.masked)
-        limit = p.weight_limit + 2 * MAX_INCREMENT * p.rescale  # with `rescale`, out of reach
+        limit = 2 ** (p.weight_bits - 1) - 1 if p.rescale else p.weight_limit  # `rescale` has no clamp
         named = {name: getattr(p, name) for name in cls._fields if name not in ("plain", "limit")}
         return cls(plain=plain, limit=limit, **named)
 
