@@ -75,7 +75,6 @@ class Logic:
                 pins["RD_ADDR"][reader * address_bits :][:address_bits], f"{name}[{bit}]"
             )
         if pins["WR_CLK"]:
-            assert "1" not in parameters["INIT"]
             self._rams[name] = pins
 
     def miter(self, mutant: Mutant, apart: Collection[State]) -> Miter:

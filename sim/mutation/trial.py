@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from aplysia.golden.errors import Failure
 from aplysia.golden.host import Trace
 from aplysia.sim.bench import Bench
 from aplysia.sim.mismatch import first_difference
@@ -44,6 +45,8 @@ class Trial(Bench):
             found = self._single_out(alive, blocks[:length])
             caught += found
             alive = [mutant for mutant in alive if mutant not in found]
+        if caught and self._first_wrong_block([], blocks[:length]):
+            raise Failure("the replay differs from the model with no mutant switched on")
         return caught
 
     def _single_out(self, mutants: list[Mutant], blocks: Sequence[Trace]) -> list[Mutant]:

@@ -4,6 +4,7 @@ The link has no cycle model. The ledger shows any request that is lost, changed,
 """
 
 import copy
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -238,7 +239,7 @@ def _done(requests: Requests, before: int, after: int, beats: int) -> float:
         word = before
         for _ in range(beats + 1):
             if word == after:
-                return done / max(len(requests), 1)
+                return done / len(requests) if len(requests) else math.nan
             word = audit(ROUTINE, word)[1]
         before = audit(requests[done : done + 1], before)[1]
     raise Disagreement("after the reset, the ledger shows something other than the first few requests")

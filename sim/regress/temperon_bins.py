@@ -1,4 +1,4 @@
-"""The Temperon's coverage bins. They look at what the model did, never at what a test meant to do."""
+"""The Temperon's coverage bins. They look at what the model did; only `margin` looks at the stimulus."""
 
 import dataclasses
 import math

@@ -10,7 +10,7 @@ from pathlib import Path
 from aplysia.golden.errors import Failure, InputError
 from aplysia.sim import tools
 from aplysia.sim.executor import Executor
-from aplysia.sim.signoff.stage import SIM
+from aplysia.sim.signoff.stage import LAYERS, SIM
 
 STAGES = ("seeds", "soak", "coverage", "turnaround", "formal", "mutation")
 """Each is a module here, with `run(executor) -> Section`."""
@@ -25,10 +25,14 @@ def fill(page: str, stage: str, markdown: str) -> str:
 
 
 def _commit() -> str:
+    """The commit that is measured. The pages that the stages rewrite do not make it dirty."""
     if not tools.find("git"):
         return ""
-    git = subprocess.run(["git", "describe", "--always", "--dirty"], cwd=SIM, capture_output=True, text=True)
-    return f" at commit {git.stdout.strip()}" if git.returncode == 0 else ""
+    head, changes = (
+        subprocess.run(["git", *words], cwd=SIM.parent, capture_output=True, text=True).stdout.strip()
+        for words in (["rev-parse", "--short", "HEAD"], ["status", "--porcelain", *LAYERS])
+    )
+    return f" at commit {head}{', with changes' * bool(changes)}" if head else ""
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -19,6 +19,8 @@ from aplysia.sim.signoff.seeds import SEEDS
 from aplysia.sim.signoff.stage import Section, remembered, table
 
 MUTANTS = 600
+DRAW = 7
+"""The seed of the draw. Take another after strengthening tests against its survivors."""
 TARGET = 0.99
 ROUNDS = (range(1), range(1, 12))
 """The first seeds of each test. Each round has a build of its own, with only the mutants that are left."""
@@ -77,7 +79,7 @@ def score(name: str) -> Score:
     """Draw the mutants, play some cases, try to prove the survivors equivalent, and play the rest."""
     suite = suites.find(name)
     netlist = Netlist(suite.rig(suite.params(DESIGNS[name])))
-    drawn = netlist.draw(MUTANTS)
+    drawn = netlist.draw(MUTANTS, DRAW)
     idle = harmless(netlist, drawn)
     alive = [mutant for mutant in drawn if mutant not in idle]
     for seeds in ROUNDS:

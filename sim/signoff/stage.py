@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from aplysia.golden.cache import cache_folder, digest
 
 SIM = Path(__file__).parent.parent
+LAYERS = ("golden", "hdl", "boards", "sim")
+"""The folders that the sign-off is of."""
 
 
 class Section(NamedTuple):
@@ -20,7 +22,7 @@ class Section(NamedTuple):
 
 @functools.cache
 def _sources() -> str:
-    layers = [SIM.with_name(layer) for layer in ("golden", "hdl", "boards", "sim")]
+    layers = [SIM.with_name(layer) for layer in LAYERS]
     files = [file for layer in layers for file in layer.rglob("*.py")]
     return digest(files=[file for file in files if file.parent.name != "signoff"])
 

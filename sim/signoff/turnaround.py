@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import aplysia
 from aplysia.golden.errors import Failure
 from aplysia.sim.executor import Executor
-from aplysia.sim.signoff.stage import SIM, Section, table
+from aplysia.sim.signoff.stage import LAYERS, SIM, Section, table
 
 GUIDE = Path("docs/changing-a-rule.md")
 LIMIT = 60
@@ -49,7 +49,7 @@ class Copy:
             folder,
             {**os.environ, **(environment or {}), "PYTHONPATH": str(folder)},
         )
-        layers = {layer: SIM.with_name(layer) for layer in ("golden", "hdl", "boards", "sim", "lab")}
+        layers = {layer: SIM.with_name(layer) for layer in (*LAYERS, "lab")}
         for name, source in {"": Path(aplysia.__file__).parent, **layers}.items():
             skip = shutil.ignore_patterns("__pycache__")
             shutil.copytree(source, folder / "aplysia" / name, ignore=skip, dirs_exist_ok=True)
