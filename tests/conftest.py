@@ -1,6 +1,9 @@
 """Settings and fixtures for every test."""
 
 import json
+import time
+import tracemalloc
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +36,24 @@ def aplysia(capsys, tmp_path, monkeypatch):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def bounded():
+    """A block in which a reader, given a small file, must neither run away nor allocate much."""
+
+    @contextmanager
+    def block():
+        started = time.thread_time()
+        tracemalloc.start()
+        try:
+            yield
+        finally:
+            _, peak = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+            assert peak < 200e6 and time.thread_time() - started < 20
+
+    return block
 
 
 @pytest.fixture(

@@ -4,7 +4,6 @@ A group may have a function `NEEDS`, which raises `InputError` if something that
 """
 
 import importlib
-import importlib.util
 import pkgutil
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -51,12 +50,6 @@ def needs_simulators() -> None:
     """Refuse to measure without Verilator and Icarus."""
     if not (tools.find("verilator") and tools.find("iverilog")):
         raise InputError("these figures need Verilator and Icarus; `aplysia doctor` says how to get them")
-
-
-def needs_scikit_learn() -> None:
-    """Refuse to measure without the baseline for learning."""
-    if not importlib.util.find_spec("sklearn"):
-        raise InputError("these figures need scikit-learn: pip install 'aplysia[sklearn]'")
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -1,6 +1,5 @@
 """What LILARTI's experiments share: a net's answers on any engine, an MLP beside it, and tables of means."""
 
-import importlib.util
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike, NDArray
 
-from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.experiments import Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._statistics import Estimate, mean
+from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
@@ -83,11 +82,6 @@ def more_than(ranks: Ints, count: int) -> NDArray[np.bool_]:
 def beliefs(outputs: Ints) -> NDArray[np.float64]:
     """From 0 to 1 for each such question, from its neurons for no and yes. Their sum estimates the rank."""
     return np.asarray((1 + (outputs[:, 1::2] - outputs[:, ::2]) / Sheet.limit) / 2)
-
-
-def need_scikit_learn() -> None:
-    if not importlib.util.find_spec("sklearn"):
-        raise InputError("this experiment needs scikit-learn: pip install 'aplysia[sklearn]'")
 
 
 def trials(setting: Setting) -> list[Trial]:

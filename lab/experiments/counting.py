@@ -11,11 +11,11 @@ from aplysia.lab.experiments._learners import (
     draw_bars,
     draw_image,
     more_than,
-    need_scikit_learn,
     pooled,
     text_table,
     trials,
 )
+from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, dots
 from aplysia.lab.plots import new_figure

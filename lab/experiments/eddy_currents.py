@@ -20,11 +20,11 @@ from aplysia.lab.experiments._learners import (
     beliefs,
     draw_image,
     more_than,
-    need_scikit_learn,
     pooled,
     text_table,
     trials,
 )
+from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, Images
 from aplysia.lab.plots import new_figure
@@ -70,9 +70,10 @@ def inspect(trial: Trial, percents: tuple[int, ...] = PERCENTS) -> Found:
         )
         ours = trial.learn(Data.of(training, labels[shown]), asked, hidden=32, epochs=EPOCHS[style])
         known, unknown = (images.reshape(len(images), -1) / LIT for images in (training, asked))
+        neighbours = 2 * len(shown) // len(seen)  # two scans' worth, with their copies
         theirs = (
             trial.mlp(known, flags[shown], standardise=False).predict_proba(unknown),
-            KNeighborsRegressor(2, weights="distance").fit(known, flags[shown]).predict(unknown),
+            KNeighborsRegressor(neighbours, weights="distance").fit(known, flags[shown]).predict(unknown),
         )
         answers = [(ours.classes[:, 0], beliefs(ours.outputs[:, _KINDS:]))]
         answers += [(shares[:, :_KINDS].argmax(axis=1), shares[:, _KINDS:]) for shares in theirs]

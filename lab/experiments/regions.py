@@ -7,7 +7,8 @@ from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
 from aplysia.lab.experiments import Result, Setting
-from aplysia.lab.experiments._learners import Found, Key, Trial, need_scikit_learn, pooled, text_table, trials
+from aplysia.lab.experiments._learners import Found, Key, Trial, pooled, text_table, trials
+from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.plots import ACCENT, INK, PAPER, new_figure
 

@@ -16,11 +16,11 @@ from aplysia.lab.experiments._learners import (
     Trial,
     beliefs,
     draw_bars,
-    need_scikit_learn,
     pooled,
     text_table,
     trials,
 )
+from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.folders import kind_of, media_files, media_recipe, read_media
 from aplysia.lab.plots import new_figure

@@ -41,8 +41,9 @@ def table_recipe(table: Table, label: str | None, ignore: Sequence[str]) -> Reci
             raise InputError(f"{table.path}: there is no column {wanted!r}; the columns are {have}")
         return matches[0]
 
-    label = find(label) if label else _evident_label(table, names)
-    left_out = {label, *map(find, ignore)}
+    ignored = set(map(find, ignore))
+    label = find(label) if label else _evident_label(table, [name for name in names if name not in ignored])
+    left_out = {label, *ignored}
     if table.header and table.header[0].casefold() in _ROW_NUMBERS:
         left_out.add(names[0])  # in a table sorted by label, row numbers would give the answer away
     inputs = tuple(name for name in names if name not in left_out)
@@ -54,6 +55,8 @@ def table_recipe(table: Table, label: str | None, ignore: Sequence[str]) -> Reci
 
 def _evident_label(table: Table, names: list[str]) -> str:
     """The last column, unless another is headed as the label. `class` is too often an input to count."""
+    if not names:
+        raise InputError(f"{table.path}: every column is ignored")
     headed = [name for name in names if name.casefold() in ("label", "target")]
     if len(headed) != 1 or names[-1].casefold() in LABEL_NAMES:
         return names[-1]

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.net import Ints
+from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti import figures
 from aplysia.lab.lilarti.folders import kind_of
 from aplysia.lab.lilarti.recipe import Examples, Recipe
@@ -118,19 +119,26 @@ def checked_values(values: ArrayLike) -> NDArray[np.float64]:
 
 
 def _checked_labels(labels: ArrayLike) -> NDArray[Any]:
+    """The labels as an array of one kind: all numbers, or else all text."""
     given = np.asarray(labels, object)
     for place, label in np.ndenumerate(given):
-        if not isinstance(label, str | numbers.Real | np.bool_) or label != label:
+        if not isinstance(label, str | bytes | numbers.Real | np.bool_) or label != label:
             raise InputError(f"the label at {list(place)} is missing, or is neither text nor a number")
-    return np.array(given.tolist())
+    if any(isinstance(label, str | bytes) for label in given.flat):
+        return np.reshape(class_names(given.flat), given.shape)
+    typed = np.asarray(labels)
+    return np.array(given.tolist()) if typed.dtype == object else typed
 
 
 def class_names(labels: Iterable[object]) -> tuple[str, ...]:
     """Labels as text, with 1.0 as 1, so that a class has one name in any array or table."""
-    return tuple(
-        str(int(label)) if isinstance(label, float | np.floating) and label.is_integer() else str(label)
-        for label in labels
-    )
+
+    def name(label: object) -> str:
+        if isinstance(label, float | np.floating) and label.is_integer():
+            return str(int(label))
+        return label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+
+    return tuple(map(name, labels))
 
 
 def figure_data(shape: tuple[int, int] = (11, 11)) -> Data:
@@ -145,10 +153,9 @@ def figure_data(shape: tuple[int, int] = (11, 11)) -> Data:
 
 def digit_data() -> Data:
     """The 1,797 handwritten 8 x 8 digits that come with scikit-learn, by E. Alpaydin and C. Kaynak."""
-    try:
-        from sklearn.datasets import load_digits
-    except ImportError:
-        raise InputError("the digits come with scikit-learn: pip install 'aplysia[sklearn]'") from None
+    need_scikit_learn()
+    from sklearn.datasets import load_digits
+
     digits = load_digits()
     return Data.of(digits.images, digits.target)
 

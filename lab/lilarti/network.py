@@ -152,7 +152,9 @@ class Network:
         """The share of examples with every question answered rightly."""
         if not len(data):
             raise InputError("there are no examples to test on")
-        return share_right(self.recognize(data.values, engine), self.labels(data))
+        if ((labels := self.labels(data)) == UNKNOWN).all():
+            raise InputError("none of these examples' labels is a class of this network")
+        return share_right(self.recognize(data.values, engine), labels)
 
     def labels(self, data: Data) -> Ints:
         """The data's labels by this network's numbering, which differs if the data lacks a class."""

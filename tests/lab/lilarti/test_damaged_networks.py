@@ -31,9 +31,10 @@ def saved(tmp_path_factory):
     return path
 
 
-def loads_or_is_refused(path):
+def loads_or_is_refused(path, bounded):
     try:
-        network = load_network(path)
+        with bounded():
+            network = load_network(path)
     except InputError as error:
         assert path.name in str(error)
     else:
@@ -41,28 +42,28 @@ def loads_or_is_refused(path):
 
 
 @given(st.data())
-def test_damaged_bytes(saved, data):
+def test_damaged_bytes(saved, bounded, data):
     content = saved.read_bytes()
     at = data.draw(
         st.integers(0, 200) | st.integers(0, len(content)) | st.integers(len(content) - 500, len(content))
     )
     patch, rest = data.draw(st.binary(max_size=4)), data.draw(st.booleans())
     (bad := saved.with_name("bad.npz")).write_bytes(content[:at] + patch + content[at + len(patch) :] * rest)
-    loads_or_is_refused(bad)
+    loads_or_is_refused(bad, bounded)
 
 
 @given(st.data())
-def test_another_array(saved, data):
+def test_another_array(saved, bounded, data):
     entries = dict(np.load(saved))
     name = data.draw(st.sampled_from(sorted(entries)))
     entries[name] = data.draw(arrays(scalar_dtypes(), array_shapes(min_dims=0, min_side=0, max_side=3)))
     np.savez(bad := saved.with_name("bad.npz"), **entries)
-    loads_or_is_refused(bad)
+    loads_or_is_refused(bad, bounded)
 
 
 @given(st.data())
 @settings(max_examples=150)
-def test_another_value_in_its_description(saved, data):
+def test_another_value_in_its_description(saved, bounded, data):
     entries = dict(np.load(saved))
     part = about = json.loads(str(entries[ABOUT]))
     while True:
@@ -72,4 +73,4 @@ def test_another_value_in_its_description(saved, data):
         part = part[key]
     part[key] = data.draw(VALUES)
     np.savez(bad := saved.with_name("bad.npz"), **entries | {ABOUT: np.array(json.dumps(about))})
-    loads_or_is_refused(bad)
+    loads_or_is_refused(bad, bounded)

@@ -210,12 +210,13 @@ WORDS = st.one_of(
 @pytest.mark.parametrize(("form", "text"), [(dat, SMALL_DAT), (genome_toml, SMALL_TOML)], ids=["dat", "toml"])
 @settings(max_examples=200)
 @given(changes=st.lists(st.tuples(st.integers(0, 999), WORDS), min_size=1, max_size=3))
-def test_any_damage_gives_a_net_or_a_line_number(form, text, changes):
+def test_any_damage_gives_a_net_or_a_line_number(bounded, form, text, changes):
     pieces = re.split(r'(\[\d.*?\]|[\w."]+)', text)
     for index, word in changes:
         pieces[1 + 2 * (index % (len(pieces) // 2))] = word
     try:
-        genome = form.parse("".join(pieces))
+        with bounded():
+            genome = form.parse("".join(pieces))
     except InputError as error:
         assert re.fullmatch(r"line \d+\b.+", str(error))
     else:

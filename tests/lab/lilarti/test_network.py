@@ -169,6 +169,24 @@ def test_a_missing_label_is_not_a_class(labels):
         Data.of([[0], [1]], labels)
 
 
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (np.float32([0.1, 0.2, 0.1]), ("0.1", "0.2")),
+        (np.array([b"a", b"b", b"a"]), ("a", "b")),
+        ([1, 1.0, "a"], ("1", "a")),
+    ],
+)
+def test_labels_are_named_as_they_were_typed(labels, classes):
+    assert Data.of(np.eye(3), labels).form.classes == (classes,)
+
+
+def test_there_is_no_accuracy_on_labels_that_are_all_new():
+    network = Network.for_data(Data.of(np.eye(2), ["a", "b"]))
+    with pytest.raises(InputError, match="none of these examples' labels"):
+        network.accuracy(Data.of(np.eye(2), ["A.", "B."]))
+
+
 def test_a_label_with_no_output_is_not_called_learned():
     network = Network.for_data(Data.of([[0], [1]], ["a", "b"]))
     with pytest.raises(InputError, match="example 2 has a label for which the network has no output"):

@@ -92,6 +92,14 @@ def test_a_column_headed_label_is_the_label_wherever_it_stands(saved):
     assert read_examples(saved("target,a,class\n7,0,1\n3,1,0\n")).labels == ["1", "0"]
 
 
+@pytest.mark.parametrize("header", ["target,a,ok", "a,target,ok", "a,ok,target"])
+def test_an_ignored_column_is_never_the_label(saved, header):
+    row = {"target": "7", "a": "0.5", "ok": "yes"}
+    table = saved("\n".join([header, *[",".join(map(row.get, header.split(",")))] * 2]))
+    examples = read_examples(table, ignore=["target"])
+    assert (examples.labels, examples.values.tolist()) == (["yes", "yes"], [[0.5], [0.5]])
+
+
 def test_classes_are_in_numeric_order_and_single_letters_keep_their_case(saved):
     assert read_examples(saved("1,10\n2,2\n3,2.0\n4,-1\n")).classes == ("-1", "2", "10")
     assert read_examples(saved("1,a\n2,A\nTRUE,a\n")).classes == ("A", "a")

@@ -94,7 +94,7 @@ def test_a_recording_of_many_blocks_is_the_run(tmp_path):
 @given(st.sampled_from(["w.dat", "w.npy", "w.csv", "w.npz"]), st.data())
 @settings(reusing_folder, max_examples=300)
 @pytest.mark.filterwarnings("ignore:the weights' diagonal")
-def test_a_damaged_file_gives_a_network_or_our_own_error(tmp_path, name, data):
+def test_a_damaged_file_gives_a_network_or_our_own_error(tmp_path, bounded, name, data):
     path = tmp_path / name
     array = io.BytesIO()
     np.save(array, WEIGHTS)
@@ -109,6 +109,8 @@ def test_a_damaged_file_gives_a_network_or_our_own_error(tmp_path, name, data):
     path.write_bytes(content[:at] + patch + content[at + len(patch) :] * data.draw(st.booleans()))
     for read in (lambda: Temperon(weights=path), lambda: Temperon.load(path)):
         try:
-            assert read().run(2).outputs.shape[0] == 2
+            with bounded():
+                network = read()
+            assert network.run(2).outputs.shape[0] == 2
         except InputError as error:
             assert name in str(error)
