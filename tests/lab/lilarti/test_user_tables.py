@@ -94,10 +94,10 @@ def test_a_column_headed_label_is_the_label_wherever_it_stands(saved):
 
 @pytest.mark.parametrize("header", ["target,a,ok", "a,target,ok", "a,ok,target"])
 def test_an_ignored_column_is_never_the_label(saved, header):
-    row = {"target": "7", "a": "0.5", "ok": "yes"}
-    table = saved("\n".join([header, *[",".join(map(row.get, header.split(",")))] * 2]))
+    rows = [{"target": "7", "a": "0.5", "ok": ok} for ok in ("yes", "no")]
+    table = saved("\n".join([header, *(",".join(map(row.get, header.split(","))) for row in rows)]))
     examples = read_examples(table, ignore=["target"])
-    assert (examples.labels, examples.values.tolist()) == (["yes", "yes"], [[0.5], [0.5]])
+    assert (examples.labels, examples.values.tolist()) == (["yes", "no"], [[0.5], [0.5]])
 
 
 def test_classes_are_in_numeric_order_and_single_letters_keep_their_case(saved):
