@@ -52,6 +52,11 @@ def needs_simulators() -> None:
         raise InputError("these figures need Verilator and Icarus; `aplysia doctor` says how to get them")
 
 
+def sizes(usual: int, quick: bool) -> dict[str, int]:
+    """A usual amount of work and, unless `quick`, ten times that."""
+    return {"usual": usual} | ({} if quick else {"large": 10 * usual})
+
+
 def timed(work: Callable[[], object]) -> float:
     """How many seconds `work` takes."""
     started = time.perf_counter()

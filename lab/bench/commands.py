@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from aplysia.lab.bench import Figure, needs_simulators
+from aplysia.lab.bench import Figure, needs_simulators, sizes
 from aplysia.lab.bench._commands import time_command
+from aplysia.lab.bench._inputs import sweep_file, table_file
 
 NEEDS = needs_simulators
 
@@ -18,8 +17,8 @@ class _Job(NamedTuple):
 
     key: str
     words: str
-    unit: str
-    usual: int
+    unit: str = ""
+    usual: int | None = None
     least: int | None = None
     """An amount that takes no time, so that the whole time bounds the wait before any work starts."""
 
@@ -32,15 +31,17 @@ _JOBS = (
     _Job("turtle_amaranth", f"{_TURTLE} amaranth", "steps", 20),
     _Job("turtle_board", f"{_TURTLE} board --port sim://", "steps", 500, 1),
     _Job("turtle_pictures", "turtle --engine golden --steps 2000 --cells {n}", "cells", 256),
-    _Job("train_golden", "train --data {table}", "rows", 5000),
+    _Job("train_golden", "train --data {table}", "rows", 5000, 8),
     _Job("train_verilator", "train --data {table} --epochs 1 --engine verilator", "rows", 200),
     _Job("recognize_golden", "recognize {network} {table}", "rows", 5000, 1),
     _Job("recognize_verilator", "recognize {network} {table} --engine verilator", "rows", 500, 1),
     _Job("sweep", "sweep {sweep}", "seeds", 1000, 1),
-    _Job("verilog", "verilog temperon --cells {n}", "cells", 16),
+    _Job("verilog", "verilog temperon --cells {n}", "cells", 16, 2),
     _Job("estimate", "estimate temperon --board ulx3s-85f --cells {n}", "cells", 25, 2),
+    _Job("inspect", "inspect {network}", least=1),
+    _Job("regress", "regress --list", least=1),
+    _Job("reproduce", "reproduce", least=1),
 )
-_FEATURES = 12
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -51,36 +52,20 @@ def measure(quick: bool) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="aplysia-") as name:
         folder = Path(name)
         network = folder / "network.npz"
-        time_command("train", "--data", _table(folder, 200), "--out", folder)
+        time_command("train", "--data", table_file(folder, 200), "--out", folder)
 
         def timed(job: _Job, amount: int) -> float:
-            inputs = {"table": _table, "sweep": _sweep}
+            inputs = {"table": table_file, "sweep": sweep_file}
             files = {key: make(folder, amount) for key, make in inputs.items() if f"{{{key}}}" in job.words}
             words = (word.format(n=amount, network=network, **files) for word in job.words.split())
             return time_command(*words).seconds
 
         for job in _JOBS:
             command = f"`{job.words.format(n='N', table='TABLE', sweep='FILE', network='NETWORK')}`"
-            timed(job, job.least or job.usual)  # fills the caches
+            timed(job, job.least or job.usual or 1)  # fills the caches
             if job.least:
                 seconds = min(timed(job, job.least) for _ in range(rounds))
                 yield Figure(f"{job.key}_least_seconds", seconds, f"Seconds for {command}, idle", at_most=2)
-            for size, amount in {"usual": job.usual, **({} if quick else {"large": 10 * job.usual})}.items():
+            for size, amount in sizes(job.usual, quick).items() if job.usual else ():
                 about = f"Seconds for {command}, with {amount:,} {job.unit}"
                 yield Figure(f"{job.key}_{size}_seconds", timed(job, amount), about)
-
-
-def _table(folder: Path, rows: int) -> Path:
-    """A synthetic table of four overlapping classes."""
-    rng, path = np.random.default_rng(0), folder / "table.csv"
-    centres, labels = rng.normal(size=(4, _FEATURES)), np.arange(rows) % 4
-    values = centres[labels] + rng.normal(size=(rows, _FEATURES))
-    header = ",".join([*(f"x{number}" for number in range(_FEATURES)), "label"])
-    np.savetxt(path, np.column_stack([values, labels]), "%.5g", ",", header=header, comments="")
-    return path
-
-
-def _sweep(folder: Path, seeds: int) -> Path:
-    path = folder / "sweep.toml"
-    path.write_text(f'processor = "temperon"\nseeds = {seeds}\n')
-    return path

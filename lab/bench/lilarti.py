@@ -56,7 +56,7 @@ def _teach(engine: Engine, examples: Ints, orders: list[Ints], attempts: int) ->
     return passes, time.process_time() - started
 
 
-def _large_genome(rows: int) -> Genome:
+def large_genome(rows: int) -> Genome:
     """Four sheets of 125 columns. With 100 rows it has 50,000 neurons and over 300,000 connections."""
     places = {"retina": (1, 1), "keyboard": (1, 2), "hidden": (2, 1), "output": (3, 1)}
     return Genome(
@@ -73,7 +73,7 @@ def _large_genome(rows: int) -> Genome:
 
 def _size_figures(quick: bool) -> Iterator[Figure]:
     def build() -> Engine:
-        return open_engine("golden", grow(_large_genome(100)))
+        return open_engine("golden", grow(large_genome(100)))
 
     name = "LILARTI, 50,000 neurons"
     yield Figure("lilarti_large_build_seconds", timed(build), f"{name}: seconds to build", at_most=5)
@@ -84,7 +84,7 @@ def _size_figures(quick: bool) -> Iterator[Figure]:
     yield Figure("lilarti_large_build_megabytes", peak / 1e6, f"{name}: peak MB in building", at_most=1000)
 
     def connections_a_second(rows: int) -> float:
-        net = grow(_large_genome(rows))
+        net = grow(large_genome(rows))
         examples = 500 * np.random.default_rng(0).integers(0, 2, (8, len(net.neurons(Role.SENSOR))))
         passes, seconds = _teach(open_engine("golden", net), examples, [np.arange(8)] * 3, attempts=1)
         return len(net.wiring) * passes / seconds
