@@ -99,7 +99,7 @@ def _steer(steps: int) -> Call:
 
 def _train(engine: str, rows: int) -> Call:
     data = Data.of(*blobs(rows))
-    return lambda: Network.for_data(data).train(data, engine, False, epochs=1)
+    return lambda: Network.for_data(data).train(data, engine, False, epochs=1, attempts=1)
 
 
 def _recognize(rows: int) -> Call:
