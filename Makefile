@@ -21,7 +21,7 @@ lint: .venv/dev.stamp
 
 signoff: .venv/dev.stamp signoff-boards
 	python -m aplysia.sim.signoff docs/verification.md
-	pytest -m signoff
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest -m signoff -n auto --dist worksteal
 
 # One stage of it, such as `make signoff-soak`. Work that an earlier run finished is not done again.
 signoff-%: .venv/dev.stamp
