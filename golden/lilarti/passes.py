@@ -12,6 +12,8 @@ from aplysia.golden.lilarti.net import Engine, Ints, Net
 from aplysia.golden.lilarti.wiring import Kind
 
 Indices = NDArray[np.uint32]  # unsigned, so that compiled code need not look for negative ones
+_SHORTEST_RUN = 16
+"""Fewer sources in a row than this do not repay setting up vectors."""
 
 
 class State(NamedTuple):
@@ -28,6 +30,8 @@ class State(NamedTuple):
     catalyst: NDArray[np.int32]
     incoming: Indices
     """The connections of one `Kind` to a neuron run from `incoming[neuron, kind]` to the next entry."""
+    run: Indices
+    """From this one of a neuron's `INPUT` connections to the last, the sources are neurons in a row."""
     outgoing: Indices
     """A neuron drives other sheets, fixed ones aside, by `by_source[outgoing[neuron]]` onwards."""
     by_source: Indices
@@ -64,11 +68,19 @@ class State(NamedTuple):
             wiring.weight.copy(),
             wiring.catalyst.copy(),
             incoming.astype(np.uint32),
+            _last_runs(wiring.source, incoming[:, Kind.INPUT], incoming[:, Kind.INPUT + 1]),
             outgoing.astype(np.uint32),
             by_source.astype(np.uint32),
             np.zeros(net.genome.neurons, np.int64),
             *np.zeros((5, net.genome.neurons), np.int32),
         )
+
+
+def _last_runs(source: Ints, first: Ints, stop: Ints) -> Indices:
+    """Where the last run of consecutive sources starts in each span, or `stop` if that run is short."""
+    starts = np.append(0, np.flatnonzero(np.diff(source) != 1) + 1)
+    run = np.maximum(first, starts[np.searchsorted(starts, np.maximum(stop, 1)) - 1])
+    return np.where(stop - run >= _SHORTEST_RUN, run, stop).astype(np.uint32)
 
 
 @inline
@@ -82,10 +94,22 @@ def _connections(net: State, neuron: int, kind: Kind) -> range:
 
 
 @inline
-def _weighted_sum(net: State, neuron: int, kind: Kind) -> int:
+def _weighted_sum(net: State, connections: range) -> int:
     total = 0
-    for c in _connections(net, neuron, kind):
+    for c in connections:
         total += int(net.weight[c]) * int(net.output[net.source[c]])
+    return total
+
+
+@inline
+def _input_sum(net: State, neuron: int) -> int:
+    """The weighted sum of a neuron's inputs. Sources in a row need no looking up, so they go as vectors."""
+    inputs, run = _connections(net, neuron, Kind.INPUT), net.run[neuron]
+    total = _weighted_sum(net, range(inputs.start, run))
+    if run < inputs.stop:
+        weights, outputs = net.weight[run : inputs.stop], net.output[net.source[run] :]
+        for place in range(len(weights)):
+            total += int(weights[place]) * int(outputs[place])
     return total
 
 
@@ -110,7 +134,7 @@ def _respond(net: State, sheet: int) -> None:
     _fire(net, sheet)
     if net.sheets[sheet]["lateral"]:
         for neuron in _neurons(net, sheet):
-            lateral = _weighted_sum(net, neuron, Kind.LATERAL)
+            lateral = _weighted_sum(net, _connections(net, neuron, Kind.LATERAL))
             net.input[neuron] = rule.summed_input(lateral, int(net.input[neuron]))
         _fire(net, sheet)
 
@@ -122,8 +146,8 @@ def settle(net: State, sheet: int) -> None:
         _fire(net, sheet)
         return
     for neuron in _neurons(net, sheet):
-        net.total[neuron] = _weighted_sum(net, neuron, Kind.INPUT)
-        net.i0[neuron] = rule.summed_input(_weighted_sum(net, neuron, Kind.I0), 0)
+        net.total[neuron] = _input_sum(net, neuron)
+        net.i0[neuron] = rule.summed_input(_weighted_sum(net, _connections(net, neuron, Kind.I0)), 0)
     _respond(net, sheet)
 
 

@@ -12,8 +12,9 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
-from aplysia.golden.lilarti.passes import PassModel
+from aplysia.golden.lilarti.passes import PassModel, State, settle
 from aplysia.golden.lilarti.random_genome import random_genome
+from aplysia.golden.lilarti.sizing import sized_genome
 from aplysia.golden.lilarti.start import grow
 from aplysia.golden.lilarti.wiring import Kind
 
@@ -217,3 +218,15 @@ def test_plain_python_gives_the_same_bits_as_numba():
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", program]
     plain = subprocess.check_output(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, text=True)
     assert plain.strip() == fingerprint()
+
+
+@given(integers(1, 40), integers(1, 40), integers(0, 99))
+def test_a_total_is_the_weighted_sum_however_many_sources_stand_in_a_row(sensors, hidden, seed):
+    net = grow(sized_genome((sensors, 1), [3], hidden), seed)
+    state, wiring = State.of(net), net.wiring
+    state.input[:] = np.random.default_rng(seed).integers(0, 500, len(state.input))
+    for sheet in range(len(net.sheets)):
+        settle(state, sheet)
+    terms = wiring.weight.astype(int) * state.output[wiring.source] * (wiring.kind == Kind.INPUT)
+    assert state.total.any()
+    assert state.total.tolist() == np.bincount(wiring.target, terms, len(state.total)).tolist()
