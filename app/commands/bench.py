@@ -1,7 +1,7 @@
 """Measure speed, as ratios to baselines that run side by side with it.
 
-It needs an otherwise idle machine with Verilator and Icarus; for `learning`, aplysia[sklearn]; and for
-`workbench`, Chromium.
+It needs an otherwise idle machine with Verilator; for `calls` and `commands`, Icarus too; for `learning`,
+aplysia[sklearn]; and for `workbench`, Chromium.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -46,10 +46,19 @@ def measure(names: Sequence[str], quick: bool = False) -> Iterator[Figure]:
         yield from module.measure(quick)
 
 
-def needs_simulators() -> None:
-    """Refuse to measure without Verilator and Icarus."""
-    if not (tools.find("verilator") and tools.find("iverilog")):
-        raise InputError("these figures need Verilator and Icarus; `aplysia doctor` says how to get them")
+def needs(*simulators: str) -> Callable[[], None]:
+    """The `NEEDS` of a group that runs these simulators."""
+
+    def check() -> None:
+        for simulator in simulators:
+            try:
+                tools.version(simulator)
+            except InputError:  # its own hint names --engine, which `bench` lacks
+                raise InputError(
+                    f"these figures need {simulator}; `aplysia doctor` says how to get it"
+                ) from None
+
+    return check
 
 
 def sizes(usual: int, quick: bool) -> dict[str, int]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from aplysia.golden.lilarti.start import grow
-from aplysia.lab.bench import Figure, needs_simulators, sizes, timed
+from aplysia.lab.bench import Figure, needs, sizes, timed
 from aplysia.lab.bench._inputs import blobs, table_file
 from aplysia.lab.bench.lilarti import large_genome
 from aplysia.lab.boards.engine import SIMULATED, OnBoard
@@ -22,7 +22,7 @@ from aplysia.lab.temperon.recording import record
 from aplysia.lab.temperon.temperon import Temperon
 from aplysia.lab.temperon.weight_files import read_weights
 
-NEEDS = needs_simulators
+NEEDS = needs("verilator", "icarus")
 Call = Callable[[], object]
 _BOARD = OnBoard(SIMULATED)
 _STEPS = {"golden": 1_000_000, "verilator": 10_000, "icarus": 100, "amaranth": 10, _BOARD: 300}

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from aplysia.lab.bench import Figure, needs_simulators, sizes
+from aplysia.lab.bench import Figure, needs, sizes
 from aplysia.lab.bench._commands import time_command
 from aplysia.lab.bench._inputs import sweep_file, table_file
 
-NEEDS = needs_simulators
+NEEDS = needs("verilator", "icarus")
 
 
 class _Job(NamedTuple):

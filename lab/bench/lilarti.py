@@ -14,13 +14,13 @@ from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.net import Engine, Ints
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
-from aplysia.lab.bench import Figure, needs_simulators, side_by_side, timed
+from aplysia.lab.bench import Figure, needs, side_by_side, timed
 from aplysia.lab.bench._lockstep import lockstep_figures
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
 from aplysia.sim.model_bus import ModelBus
 
-NEEDS = needs_simulators
+NEEDS = needs("verilator")
 _SEEDS = range(1000, 1020)
 
 
