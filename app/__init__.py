@@ -7,7 +7,7 @@ from typing import Any
 _MODULES = {
     "golden.errors": ("Failure", "InputError"),
     "golden.lilarti.genome": ("Bundle", "Genome", "Link", "Sheet", "Sigmoid", "Subsheet"),
-    "golden.lilarti.wiring": ("wire",),
+    "golden.lilarti.genome.wiring": ("wire",),
     "golden.temperon.params": ("TemperonParams",),
     "lab.boards.engine": ("OnBoard",),
     "lab.eddy.retinas": ("retinas",),
@@ -16,7 +16,7 @@ _MODULES = {
     "lab.lilarti.association": ("Association",),
     "lab.lilarti.classifier": ("LilartiClassifier",),
     "lab.lilarti.datasets": ("UNKNOWN", "Data", "load_data"),
-    "lab.lilarti.genome_files": ("example_genome", "read_genome", "write_genome"),
+    "lab.lilarti.genomes": ("example_genome", "read_genome", "write_genome"),
     "lab.lilarti.network": ("Network",),
     "lab.lilarti.network_files": ("load_network", "save_network"),
     "lab.lilarti.probing": ("terminals", "with_full_catalysts", "with_weight"),
@@ -29,9 +29,9 @@ _MODULES = {
     "lab.temperon.temperon": ("Run", "Temperon"),
     "lab.temperon.thesis": ("read_netdata", "write_netdata", "write_weights_dat"),
     "lab.temperon.weight_files": ("read_weights",),
-    "lab.verilog": ("write_verilog",),
+    "lab.package": ("write_verilog",),
     "sim.executor": ("Executor",),
-    "sim.mismatch": ("Mismatch",),
+    "sim.checker.mismatch": ("Mismatch",),
 }
 """The public names by module. Each is imported on first use, so that the command line starts quickly."""
 

@@ -56,7 +56,10 @@ def _cache_for(folder: Path) -> str:
     # Numba's own cache misses an edit to a function in another file, so any edit gets a new folder.
     # A processor's model calls only its own folder and this one. Code elsewhere may call either model.
     golden = Path(__file__).parent
-    sources = {*folder.glob("*.py"), *golden.glob("*.py" if folder.parent == golden else "**/*.py")}
+    own = next(
+        (golden / name for name in ("temperon", "lilarti") if folder.is_relative_to(golden / name)), golden
+    )
+    sources = {*folder.glob("*.py"), *golden.glob("*.py"), *own.rglob("*.py")}
     return str(cache_folder() / "model" / digest(files=sources))
 
 

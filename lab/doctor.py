@@ -4,7 +4,7 @@ import importlib.metadata
 from typing import Literal, NamedTuple
 
 from aplysia.golden.errors import Failure, InputError
-from aplysia.sim import tools
+from aplysia.sim.checker import tools
 
 _PACKAGES = {"golden": "numba", "amaranth": "amaranth"}
 _EXTRAS = {

@@ -8,7 +8,7 @@ from aplysia.golden.bus import Bus
 from aplysia.golden.design import Design
 from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError
-from aplysia.sim.tools import SIMULATORS, version
+from aplysia.sim.checker.tools import SIMULATORS, version
 
 ENGINES = ("golden", *reversed(SIMULATORS), "board")
 Engine = TypeVar("Engine", bound=AnyEngine)

@@ -17,7 +17,7 @@ from aplysia.golden.temperon.formats import FORWARD, HEADINGS, LEFT, RIGHT, STOP
 from aplysia.golden.temperon.state import State, random_weights
 from aplysia.lab.engines import OnEngine
 from aplysia.lab.temperon import units
-from aplysia.sim.tools import SIMULATORS
+from aplysia.sim.checker.tools import SIMULATORS
 
 MAX_STEPS = 1_000_000
 """In one call of `run`, which holds them all in memory."""

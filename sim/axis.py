@@ -13,8 +13,8 @@ from cocotb.triggers import ClockCycles, with_timeout
 from cocotbext.axi import AxiStreamBus, AxiStreamSink, AxiStreamSource
 
 from aplysia.boards.package import RESET_PORTS, Package
-from aplysia.sim.build import build
-from aplysia.sim.launch import run_tests
+from aplysia.sim.checker.build import build
+from aplysia.sim.checker.launch import run_tests
 
 _MANIFEST, _IDLE, _STALL = "APLYSIA_MANIFEST", "APLYSIA_IDLE", "APLYSIA_STALL"
 _CLOCK_NS, _PATIENCE, _AFTERMATH = 10, 100_000, 100

@@ -10,8 +10,8 @@ from aplysia.boards.core import Contents, board_core
 from aplysia.golden.host import Trace
 from aplysia.golden.link import BITS_PER_BYTE
 from aplysia.hdl.link.uart import MIN_CYCLES_PER_BIT
-from aplysia.sim.player import Options, Player, open_player
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.player import Options, Player, open_player
+from aplysia.sim.checker.rig import Rig
 
 BAUD = 3_000_000
 BUFFER_BYTES = 2048
@@ -31,7 +31,7 @@ class SimulatedBoard:
     """A `boards.link.Port`. Time passes only in `read` and `run`.
 
     The board listens at `baud`, with the slowest clock that allows it. The host's end has `baudrate`, and if
-    that differs, each end hears what it would on a wire. `key` is as in `sim.player.Options`.
+    that differs, each end hears what it would on a wire. `key` is as in `sim.checker.player.Options`.
     In place of a simulator's name, it takes a player that already runs `board_rig`.
     """
 

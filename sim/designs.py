@@ -4,14 +4,14 @@ from pathlib import Path
 
 from aplysia.golden.design import Design
 from aplysia.golden.host import CycleModel
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.temperon.system_cycles import TemperonCycles
+from aplysia.golden.temperon.cycles.system import TemperonCycles
 from aplysia.hdl.designs import hardware
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.player import Options
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lockstep import LockStep
-from aplysia.sim.player import Options
-from aplysia.sim.rig import Rig
 
 
 def cycle_model(params: Design) -> CycleModel:

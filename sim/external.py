@@ -9,7 +9,7 @@ from aplysia.boards.package import RESET_PORTS, Package
 from aplysia.boards.package.streams import BEAT
 from aplysia.golden.errors import InputError
 from aplysia.hdl.bus import REQUEST, Probes, Processor
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 
 
 class External(Processor):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aplysia.golden.bus import Requests
 from aplysia.golden.host import CycleModel, Host, Trace, new_host
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
 
 _BLOCK_BYTES = 1 << 21
 """The size of a block's probes: large enough to make the hand-over cheap, yet small enough for the cache."""

@@ -18,7 +18,7 @@ from aplysia.boards.families.ice40 import Ice40
 from aplysia.boards.package.streams import Streams
 from aplysia.golden.design import Design
 from aplysia.golden.host import CycleModel
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
 from aplysia.sim.external import external_rig
 from aplysia.sim.lockstep import LockStep
 from aplysia.sim.yowasp import yosys

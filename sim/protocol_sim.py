@@ -12,8 +12,8 @@ from aplysia.boards.core import MIN_BAUD, contents
 from aplysia.boards.designs import design, processor_name
 from aplysia.golden.design import Design
 from aplysia.golden.errors import InputError, whole_number
-from aplysia.sim import tools
 from aplysia.sim.board import BAUD, SimulatedBoard
+from aplysia.sim.checker import tools
 
 serial.protocol_handler_packages.append(__package__)
 

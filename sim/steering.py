@@ -3,10 +3,10 @@
 from aplysia.golden.steering.cycles.system import SteeringCycles
 from aplysia.golden.steering.params import SteeringParams
 from aplysia.hdl.steering.system import SteeringSystem
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.player import Options
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lockstep import LockStep
-from aplysia.sim.player import Options
-from aplysia.sim.rig import Rig
 
 
 def lock_step(simulator: str, params: SteeringParams) -> LockStep:

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from aplysia.golden.errors import Failure, InputError
-from aplysia.sim import tools
+from aplysia.sim.checker import tools
 
 
 def require(*programs: str) -> None:

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.lab.lilarti.genome_files import read_genome, write_genome
+    from aplysia.lab.lilarti.genomes import read_genome, write_genome
 
     genome = read_genome(args.genome)
     write_genome(genome, args.new, args.force)

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     from aplysia.golden.cache import cache_folder
     from aplysia.lab.doctor import examine
-    from aplysia.sim.tools import SIMULATORS
+    from aplysia.sim.checker.tools import SIMULATORS
 
     findings = examine(try_out=not args.quick)
     fastest = next(name for name in SIMULATORS if findings[name].state != "unavailable")

@@ -9,7 +9,7 @@ from aplysia.commands import Report, add_out
 from aplysia.golden.errors import InputError
 
 if TYPE_CHECKING:
-    from aplysia.lab.lilarti.inspect import Specimen
+    from aplysia.lab.lilarti.inspect.facts import Specimen
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.lab.lilarti.inspect_text import summary
+    from aplysia.lab.lilarti.inspect.text import summary
 
     if args.example is not None and args.input is None:
         raise InputError("--example needs --input")
@@ -54,17 +54,17 @@ def run(args: Namespace) -> Report:
 
 
 def _specimen(args: Namespace) -> "Specimen":
+    from aplysia.golden.lilarti.genome.wiring import wire
     from aplysia.golden.lilarti.net import Net
-    from aplysia.golden.lilarti.wiring import wire
-    from aplysia.lab.lilarti.genome_files import read_genome
-    from aplysia.lab.lilarti.inspect import Specimen
+    from aplysia.lab.lilarti.genomes import read_genome
+    from aplysia.lab.lilarti.inspect.facts import Specimen
 
     genome = None if args.file.lower().endswith(".npz") else read_genome(args.file)
     if genome and args.input is None:
         return Specimen(Net(genome, wire(genome, args.seed)))
 
     from aplysia.lab.lilarti.datasets import load_data, load_like
-    from aplysia.lab.lilarti.inspect_network import specimen_of
+    from aplysia.lab.lilarti.inspect.network import specimen_of
     from aplysia.lab.lilarti.network import Network
     from aplysia.lab.lilarti.network_files import load_network
 
@@ -78,7 +78,7 @@ def _specimen(args: Namespace) -> "Specimen":
 
 def _draw(specimen: "Specimen", args: Namespace) -> list[Path]:
     from aplysia.lab.files import results_folder
-    from aplysia.lab.lilarti import inspect_pictures as pictures
+    from aplysia.lab.lilarti.inspect import pictures
 
     wanted = {"wiring.png": partial(pictures.wiring_diagram)} if args.wiring else {}
     for option, picture in (("sheet", pictures.sheet_picture), ("sigmoid", pictures.sigmoid_plot)):

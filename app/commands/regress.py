@@ -57,7 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     from aplysia.lab.files import results_folder
-    from aplysia.sim import tools
+    from aplysia.sim.checker import tools
     from aplysia.sim.executor import Executor
     from aplysia.sim.regress import suites
     from aplysia.sim.regress.regression import FILES, Regression

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from aplysia.commands import Report, add_engine, add_out
 from aplysia.golden.errors import InputError
-from aplysia.lab.table_text import aligned
+from aplysia.lab.terminal import aligned
 
 if TYPE_CHECKING:
     from aplysia.lab.lilarti.datasets import Data
@@ -116,7 +116,7 @@ def run(args: Namespace) -> Report:
 
 def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str], dict[str, Any]]:
     """The network, new or saved; what `Source.load` returns; and the fields of the plan that were given."""
-    from aplysia.lab.lilarti.genome_files import example_genome, read_genome
+    from aplysia.lab.lilarti.genomes import example_genome, read_genome
     from aplysia.lab.lilarti.lessons import Plan
     from aplysia.lab.lilarti.network import Network
     from aplysia.lab.lilarti.network_files import load_network

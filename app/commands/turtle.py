@@ -57,7 +57,7 @@ def run(args: Namespace) -> Report:
     from aplysia.lab.temperon import results, thesis
     from aplysia.lab.temperon.recording import record, recorded_senses
     from aplysia.lab.temperon.temperon import MAX_STEPS, Temperon
-    from aplysia.sim.tools import fastest
+    from aplysia.sim.checker.tools import fastest
 
     params, state = _starting_point(args)
     senses = recorded_senses(args.senses, params.senses) if args.senses else None

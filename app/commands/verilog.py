@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     from aplysia.boards.designs import describe
-    from aplysia.lab.verilog import write_verilog
+    from aplysia.lab.package import write_verilog
 
     options = {name: getattr(args, name) for name in _OPTIONS}
     package, folder, names = write_verilog(args.processor, args.out, **options, **chosen_design(args))

@@ -99,7 +99,7 @@ def _temperon(args: Namespace) -> "Subject":
 def _lilarti(args: Namespace) -> "Subject":
     from aplysia.golden.lilarti.params import LilartiParams
     from aplysia.lab.engines import EngineOptions
-    from aplysia.lab.lilarti.genome_files import example_genome, read_genome
+    from aplysia.lab.lilarti.genomes import example_genome, read_genome
     from aplysia.lab.lilarti.study import Source
     from aplysia.lab.workbench.lilarti import LilartiView
 

@@ -13,7 +13,7 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
 from aplysia.golden.lilarti.formats import MAX_RATE, NO_WEAR, RATE_SHIFT, Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE, Genome, Link
-from aplysia.golden.lilarti.wiring import Kind, Wiring
+from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
 
 Ints = NDArray[np.integer[Any]]
 

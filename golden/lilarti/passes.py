@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from aplysia.golden.jit import inline, jit
 from aplysia.golden.lilarti import rule
 from aplysia.golden.lilarti.formats import Criterion, Role
+from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.net import Engine, Ints, Net
-from aplysia.golden.lilarti.wiring import Kind
 
 Indices = NDArray[np.uint32]  # unsigned, so that compiled code need not look for negative ones
 _SHORTEST_RUN = 16

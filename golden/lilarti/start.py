@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import WEIGHT_ONE, Genome
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.golden.lilarti.wiring import wire
 
 SPREAD = {Role.HIDDEN: 2.2, Role.OUTPUT: 0.25}
 """The scatter of a neuron's input, in sigmoid widths, if every source fired at 1000."""

@@ -5,8 +5,8 @@ import numpy as np
 from aplysia.golden.jit import inline
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.formats import Criterion, Role
+from aplysia.golden.lilarti.genome.sizing import HELD, sized_genome
 from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.golden.lilarti.sizing import HELD, sized_genome
 from aplysia.golden.steering.params import MOVES, PATTERNS, SENSES
 from aplysia.golden.temperon.formats import STOP
 

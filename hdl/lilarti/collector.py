@@ -8,8 +8,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.lilarti.params import LilartiParams
+from aplysia.hdl.lib.pipeline import delayed, tree
 from aplysia.hdl.lilarti.buses import return_bus
-from aplysia.hdl.pipeline import delayed, tree
 
 
 class Collector(wiring.Component):

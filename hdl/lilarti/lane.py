@@ -9,12 +9,12 @@ from amaranth.lib.wiring import In, Out
 from aplysia.golden.lilarti import formats as f
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import Note, Op, Stage
+from aplysia.hdl.lib.pipeline import copied, delayed
 from aplysia.hdl.lilarti import ram
 from aplysia.hdl.lilarti.alter import Alter
 from aplysia.hdl.lilarti.buses import CONNECTION, GAIN, OUTPUT, does, return_bus, source_bus, sums_layout
 from aplysia.hdl.lilarti.pipeline import Staged
 from aplysia.hdl.lilarti.probe import Probe
-from aplysia.hdl.pipeline import copied, delayed
 
 
 class Lane(wiring.Component):

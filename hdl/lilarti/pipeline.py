@@ -8,7 +8,7 @@ from typing import Any
 
 from amaranth import Module, Mux, Value
 
-from aplysia.hdl.pipeline import delayed
+from aplysia.hdl.lib.pipeline import delayed
 
 
 class Staged:

@@ -9,9 +9,9 @@ from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import DEPTH, Op, Stage
 from aplysia.golden.lilarti.registers import INDEX_BITS, ROW_BITS, Region
 from aplysia.hdl.bus import REQUEST
+from aplysia.hdl.lib.pipeline import delayed
 from aplysia.hdl.lilarti import ram
 from aplysia.hdl.lilarti.buses import CONNECTION, step_layout
-from aplysia.hdl.pipeline import delayed
 
 
 class Port(wiring.Component):

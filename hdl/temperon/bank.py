@@ -7,8 +7,8 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In
 
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.hdl.pipeline import copied, delayed
-from aplysia.hdl.ram import Ram
+from aplysia.hdl.lib.pipeline import copied, delayed
+from aplysia.hdl.lib.ram import Ram
 from aplysia.hdl.temperon.increment import Increment
 from aplysia.hdl.temperon.lane import Control, Lane
 

@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 from aplysia.golden.errors import whole_number
 from aplysia.golden.temperon.formats import WEIGHT_LIMIT
 from aplysia.golden.temperon.timing import LANE_STAGE, READ_STAGE, REST
-from aplysia.hdl.pipeline import delayed, stretched
-from aplysia.hdl.ram import Ram
+from aplysia.hdl.lib.pipeline import delayed, stretched
+from aplysia.hdl.lib.ram import Ram
 from aplysia.hdl.temperon.likelihood import Likelihood
 from aplysia.hdl.temperon.oscillation import Oscillation
 from aplysia.hdl.temperon.scanner import Scanner

@@ -5,7 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.temperon.formats import INCREMENT_BITS, INCREMENT_ROUNDS
-from aplysia.hdl.pipeline import delayed
+from aplysia.hdl.lib.pipeline import delayed
 
 
 class Increment(wiring.Component):

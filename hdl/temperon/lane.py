@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.hdl.pipeline import copied, delayed
+from aplysia.hdl.lib.pipeline import copied, delayed
 from aplysia.hdl.temperon.oscillation import Oscillation
 from aplysia.hdl.temperon.rescale import Rescale
 from aplysia.hdl.temperon.threshold import Threshold

@@ -17,9 +17,9 @@ from aplysia.golden.temperon.formats import (
     MAX_AGE,
 )
 from aplysia.golden.temperon.timing import LANE_STAGE, LEVEL_STAGE
-from aplysia.hdl.multiplier import Multiplier
-from aplysia.hdl.pipeline import delayed
-from aplysia.hdl.ram import Ram
+from aplysia.hdl.lib.multiplier import Multiplier
+from aplysia.hdl.lib.pipeline import delayed
+from aplysia.hdl.lib.ram import Ram
 
 ENTRY = data.StructLayout({"age": AGE_BITS, "level": LEVEL_BITS})
 """One source's state. The age is the one that a stimulus in the next step would meet, 1 or more."""

@@ -13,7 +13,7 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.rows import to_words
 from aplysia.golden.temperon.timing import LANE_STAGE, READ_STAGE, REST, SETTLED_STAGE, WRITE_STAGE
 from aplysia.hdl.bus import Probes
-from aplysia.hdl.pipeline import delayed, stretched
+from aplysia.hdl.lib.pipeline import delayed, stretched
 from aplysia.hdl.temperon.bank import BANK_LANES, DRAW, Bank
 from aplysia.hdl.temperon.lane import Control
 from aplysia.hdl.temperon.likelihood import Likelihood

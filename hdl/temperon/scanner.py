@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from aplysia.hdl.pipeline import delayed, tree
+from aplysia.hdl.lib.pipeline import delayed, tree
 
 _WORD = 16
 

@@ -14,7 +14,7 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import POSE_WORDS, TURTLE_STRIDE, Register, record_words, words_for
 from aplysia.golden.temperon.timing import REPLY_DEPTH, WRITE_STAGE
 from aplysia.hdl.bus import Probes, Processor
-from aplysia.hdl.pipeline import delayed, stretched
+from aplysia.hdl.lib.pipeline import delayed, stretched
 from aplysia.hdl.temperon.decoder import Decoder
 from aplysia.hdl.temperon.network import Network
 from aplysia.hdl.temperon.recorder import Recorder

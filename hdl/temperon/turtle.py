@@ -8,8 +8,8 @@ from amaranth.lib.wiring import In, Out
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import HEADINGS, NEAR, NEAR_SHIFT, SINE_FRACTION, WORLD_ONE
 from aplysia.golden.temperon.timing import TURTLE_LATENCY
-from aplysia.hdl.multiplier import Multiplier
-from aplysia.hdl.pipeline import delayed
+from aplysia.hdl.lib.multiplier import Multiplier
+from aplysia.hdl.lib.pipeline import delayed
 
 POSITION = signed(formats.POSITION_BITS)
 POSE = data.StructLayout({"x": POSITION, "y": POSITION, "heading": formats.HEADING_BITS})

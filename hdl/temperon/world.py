@@ -8,8 +8,8 @@ from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.temperon.formats import NEAR_SHIFT, WORLD_ONE
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.hdl.multiplier import Multiplier
-from aplysia.hdl.pipeline import delayed
+from aplysia.hdl.lib.multiplier import Multiplier
+from aplysia.hdl.lib.pipeline import delayed
 from aplysia.hdl.temperon.turtle import POSITION, Coordinate, Turtle
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from aplysia.golden.errors import InputError
-from aplysia.sim import tools
+from aplysia.sim.checker import tools
 
 
 class Figure(NamedTuple):

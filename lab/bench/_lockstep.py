@@ -13,14 +13,14 @@ from aplysia.golden.errors import Failure
 from aplysia.golden.host import Trace, columns
 from aplysia.hdl.designs import hardware
 from aplysia.lab.bench import Figure, side_by_side, timed
-from aplysia.sim import plain_loop
-from aplysia.sim.build import build
+from aplysia.sim.checker import plain_loop
+from aplysia.sim.checker.build import build
+from aplysia.sim.checker.harness import rig_verilog
+from aplysia.sim.checker.launch import run_tests
+from aplysia.sim.checker.mismatch import first_difference
+from aplysia.sim.checker.rig import Rig, Wrapper, record_type
 from aplysia.sim.designs import cycle_model, lock_step
-from aplysia.sim.harness import rig_verilog
-from aplysia.sim.launch import run_tests
-from aplysia.sim.mismatch import first_difference
 from aplysia.sim.model_bus import ModelBus
-from aplysia.sim.rig import Rig, Wrapper, record_type
 
 Workload = Callable[[Bus], object]
 

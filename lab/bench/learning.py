@@ -17,7 +17,7 @@ from aplysia.golden.lilarti.genome import Genome
 from aplysia.lab.bench import Figure
 from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data, digit_data, figure_data
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 
 NEEDS = need_scikit_learn

@@ -8,7 +8,7 @@ import numpy as np
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.bus import Bus
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.net import Engine, Ints

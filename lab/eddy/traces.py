@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.table import Table
+from aplysia.lab.data.table import Table
 
 MAX_POINTS = 1_000_000
 

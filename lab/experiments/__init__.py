@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from aplysia.golden.errors import Failure, InputError
-from aplysia.lab.plots import save_figure
-from aplysia.lab.table_files import write_table
+from aplysia.lab.files.plots import save_figure
+from aplysia.lab.files.tables import write_table
 from aplysia.sim.executor import Executor
 
 Item = TypeVar("Item")

@@ -10,7 +10,7 @@ from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import Panel, draw_comparison
 from aplysia.lab.experiments._statistics import Estimate, mean, median, share
 from aplysia.lab.experiments._turtles import Colony, Floats, RandomWalk, Settings
-from aplysia.lab.table_text import aligned
+from aplysia.lab.terminal import aligned
 
 LEARNING, DECOY, WALK = "learning", "dot opposite", "random walk"
 ARMS: dict[str, Settings] = {LEARNING: {}, "learning off": {"learning": False}, "no dot": {"has_dot": False}}

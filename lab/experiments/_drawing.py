@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from aplysia.golden.temperon.formats import NEAR, WORLD_ONE
 from aplysia.lab.experiments._statistics import Estimate
-from aplysia.lab.plots import ACCENT, INK, PAPER, new_figure
+from aplysia.lab.files.plots import ACCENT, INK, PAPER, new_figure
 
 COLOURS = (ACCENT, "#2274a5", "#8a8f98", "#2a9d6f", "#8e5ea2", "#c99700")
 TRAIL_COLOURS = ("#6fd6ff", "#ffd166")

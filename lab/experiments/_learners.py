@@ -18,7 +18,7 @@ from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
-from aplysia.lab.table_text import aligned
+from aplysia.lab.terminal import aligned
 
 SMALL_EPOCHS = 8
 

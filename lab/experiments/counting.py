@@ -16,9 +16,9 @@ from aplysia.lab.experiments._learners import (
     trials,
 )
 from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, dots
-from aplysia.lab.plots import new_figure
 
 COUNTS = np.arange(2, 10)
 """A single dot has too few patterns to hold any back."""

@@ -25,9 +25,9 @@ from aplysia.lab.experiments._learners import (
     trials,
 )
 from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, Images
-from aplysia.lab.plots import new_figure
 
 PERCENTS = (60, 65, 70, 75, 80, 85, 90)
 IMAGES, LEARNERS = ("binary", "grey"), ("LILARTI", "MLP", "nearest neighbours")

@@ -3,12 +3,12 @@
 import numpy as np
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.data.recipe import natural_order
 from aplysia.lab.eddy.retinas import retinas
 from aplysia.lab.eddy.traces import read_trace
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import draw_image
-from aplysia.lab.lilarti.recipe import natural_order
-from aplysia.lab.plots import ACCENT, new_figure
+from aplysia.lab.files.plots import ACCENT, new_figure
 
 TAKES_DATA = True
 MOST_DRAWN = 6

@@ -14,7 +14,7 @@ from aplysia.lab.experiments._learners import (
     text_table,
     trials,
 )
-from aplysia.lab.plots import new_figure
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.temperon.temperon import Temperon
 
 SIDE, STEPS = 10, 12

@@ -10,7 +10,7 @@ from aplysia.golden.temperon.formats import LEVEL_FRACTION, WEIGHT_STEP
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._statistics import Estimate, mean
-from aplysia.lab.plots import INK, new_figure
+from aplysia.lab.files.plots import INK, new_figure
 from aplysia.lab.temperon.temperon import Temperon
 
 PERIODS = np.arange(1, 9)

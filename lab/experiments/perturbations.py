@@ -15,11 +15,11 @@ from aplysia.lab.experiments._learners import (
     text_table,
     trials,
 )
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti import perturb
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LABELS, Images, figures
-from aplysia.lab.lilarti.genome_files import example_genome
-from aplysia.lab.plots import new_figure
+from aplysia.lab.lilarti.genomes import example_genome
 
 _MOVES = ((0, 1), (1, 0), (0, -1), (-1, 0))
 

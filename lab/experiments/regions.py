@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import Found, Key, Trial, pooled, text_table, trials
 from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.files.plots import ACCENT, INK, PAPER, new_figure
 from aplysia.lab.lilarti.datasets import Data
-from aplysia.lab.plots import ACCENT, INK, PAPER, new_figure
 
 SHAPES: dict[str, Callable[[NDArray[np.complex128]], NDArray[np.bool_]]] = {
     "XOR": lambda z: z.real * z.imag < 0,

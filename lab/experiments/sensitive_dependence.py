@@ -10,7 +10,7 @@ from aplysia.lab.experiments._comparison import ARMS, LEARNING
 from aplysia.lab.experiments._drawing import COLOURS, TRAIL_COLOURS, draw_trail, plain
 from aplysia.lab.experiments._statistics import median, share
 from aplysia.lab.experiments._turtles import Colony, Floats, Twins
-from aplysia.lab.plots import new_figure
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.sweeps.temperon import TemperonTrial
 
 MOVES = (0.001, 0.01, 0.1, 1, 10)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.data.folders import kind_of, media_files, media_recipe, read_media
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import (
     Found,
@@ -21,9 +22,8 @@ from aplysia.lab.experiments._learners import (
     trials,
 )
 from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
-from aplysia.lab.lilarti.folders import kind_of, media_files, media_recipe, read_media
-from aplysia.lab.plots import new_figure
 
 TAKES_DATA = True
 SPECTRA = ((1, 24), (8, 16))

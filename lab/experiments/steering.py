@@ -13,7 +13,7 @@ from aplysia.golden.steering.params import SENSES
 from aplysia.golden.temperon.formats import NEAR, WORLD_ONE
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, TRAIL_COLOURS, draw_trail, plain
-from aplysia.lab.plots import new_figure
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.steering import Steering, to_the_dot
 
 DOT, REACH = (0.5, 0.5), 0.02

@@ -4,10 +4,10 @@ import numpy as np
 
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import Found, Key, Trial, draw_image, pooled, text_table, trials
+from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.association import Association
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.figures import LABELS, PARAMETERS, figures
-from aplysia.lab.plots import new_figure
 
 TRAINED, EPOCHS = 61, 150
 

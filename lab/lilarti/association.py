@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
+from aplysia.golden.lilarti.genome.sizing import BIAS, HELD, mutual_genome
 from aplysia.golden.lilarti.net import Engine, Ints
-from aplysia.golden.lilarti.sizing import BIAS, HELD, mutual_genome
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.lilarti.datasets import checked_values
 from aplysia.lab.lilarti.engine import running

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.net import Ints
+from aplysia.lab.data.recipe import Recipe
 from aplysia.lab.lilarti.datasets import Data, Form, checked_values, class_names
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.recipe import Recipe
 from aplysia.lab.lilarti.scaling import Reals, Scaling
 from aplysia.lab.lilarti.user_data import MAX_CLASSES
 
@@ -27,7 +27,7 @@ except ModuleNotFoundError:
     raise ImportError("LilartiClassifier needs scikit-learn: pip install 'aplysia[sklearn]'") from None
 
 if TYPE_CHECKING:
-    from aplysia.lab.verilog import Written
+    from aplysia.lab.package import Written
 
 
 class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -104,7 +104,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def write_verilog(self, out: str | PathLike[str], **options: Any) -> "Written":
         """Write a processor sized for this net, with its weights. See `aplysia.write_verilog`."""
-        from aplysia.lab.verilog import write_verilog
+        from aplysia.lab.package import write_verilog
 
         check_is_fitted(self)
         return write_verilog("lilarti", out, network=self.network_, **options)

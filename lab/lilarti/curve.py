@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
+from aplysia.lab.files.plots import ACCENT, new_figure, save_figure
 from aplysia.lab.lilarti.training import Record
-from aplysia.lab.plots import ACCENT, new_figure, save_figure
 
 
 def save_learning_curve(record: Record, path: Path) -> None:

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.net import Ints
+from aplysia.lab.data.folders import kind_of
+from aplysia.lab.data.recipe import Examples, Recipe
 from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti import figures
-from aplysia.lab.lilarti.folders import kind_of
-from aplysia.lab.lilarti.recipe import Examples, Recipe
 from aplysia.lab.lilarti.user_data import Column, read_examples, read_like
 
 BUILT_IN = ("figures", "digits")

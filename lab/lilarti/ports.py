@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
+from aplysia.golden.lilarti.genome.sizing import BIAS, HELD
+from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.golden.lilarti.sizing import BIAS, HELD
-from aplysia.golden.lilarti.wiring import Kind
 from aplysia.lab.lilarti.datasets import UNKNOWN
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.genome import Genome, Sigmoid
+from aplysia.golden.lilarti.genome.sizing import SHARP, Tuning, sized_genome
 from aplysia.golden.lilarti.net import Net
-from aplysia.golden.lilarti.sizing import SHARP, Tuning, sized_genome
 from aplysia.lab.lilarti.datasets import Form
 from aplysia.lab.lilarti.scaling import Scaling
 

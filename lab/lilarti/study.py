@@ -11,8 +11,8 @@ import numpy as np
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Engine, Ints, Net
-from aplysia.golden.lilarti.wiring import wire
 from aplysia.lab.lilarti.datasets import Data, figure_data, load_data, load_like
 from aplysia.lab.lilarti.network import Network, share_right
 from aplysia.lab.lilarti.network_files import save_network

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.lilarti.columns import read_table, table_recipe, warn_of_row_numbers
-from aplysia.lab.lilarti.folders import (
+from aplysia.lab.data.columns import read_table, table_recipe, warn_of_row_numbers
+from aplysia.lab.data.folders import (
     kind_of,
     labelled_files,
     media_files,
@@ -20,9 +20,9 @@ from aplysia.lab.lilarti.folders import (
     subfolders,
     without_needless_colour,
 )
-from aplysia.lab.lilarti.recipe import Examples, Recipe, natural_order
-from aplysia.lab.table import Table
-from aplysia.lab.table_cells import number
+from aplysia.lab.data.recipe import Examples, Recipe, natural_order
+from aplysia.lab.data.table import Table
+from aplysia.lab.data.table.cells import number
 
 Column = str | int
 """Its name, or its number from 1."""

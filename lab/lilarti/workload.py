@@ -4,7 +4,7 @@ import numpy as np
 
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.lab.lilarti.datasets import figure_data
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 
 EPOCHS, ATTEMPTS = 15, 3

@@ -11,7 +11,7 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.genome import Genome, Link, Sigmoid
 from aplysia.lab.lilarti.datasets import BUILT_IN, Data
 from aplysia.lab.lilarti.engine import open_engine
-from aplysia.lab.lilarti.genome_files import EXAMPLE, read_genome
+from aplysia.lab.lilarti.genomes import EXAMPLE, read_genome
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.sized import grow_sized

@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.files import refuse_to_replace
+from aplysia.lab.files.tables import check_parquet, write_parquet, write_table
 from aplysia.lab.sweeps.journal import Journal, open_journal
 from aplysia.lab.sweeps.sweep_file import Sweep, in_words
 from aplysia.lab.sweeps.trial import Batch, Trial
-from aplysia.lab.table_files import check_parquet, write_parquet, write_table
 from aplysia.sim.executor import Executor
 
 JOURNAL = "journal.sqlite"

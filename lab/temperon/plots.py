@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from aplysia.golden.temperon.formats import NEAR, WEIGHT_ONE, WORLD_ONE
 from aplysia.lab.files import Archive
-from aplysia.lab.plots import ACCENT, INK, PAPER, new_figure, save_figure
-from aplysia.lab.streams import open_stream
+from aplysia.lab.files.plots import ACCENT, INK, PAPER, new_figure, save_figure
+from aplysia.lab.files.streams import open_stream
 from aplysia.lab.temperon.state_files import read_params
 
 _TRAIL_POINTS = 20_000

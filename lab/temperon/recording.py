@@ -15,8 +15,8 @@ from tqdm import tqdm
 from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.formats import WEIGHT_ONE
 from aplysia.lab.files import Archive, refuse_to_replace, replacing
+from aplysia.lab.files.streams import Blocks, add_streams, open_stream, rows_per_block
 from aplysia.lab.interrupts import deferred_interrupt
-from aplysia.lab.streams import Blocks, add_streams, open_stream, rows_per_block
 from aplysia.lab.temperon import units
 from aplysia.lab.temperon.state_files import state_entries
 from aplysia.lab.temperon.temperon import Temperon

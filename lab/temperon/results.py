@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.lab.files import Archive
-from aplysia.lab.streams import open_stream
+from aplysia.lab.files.streams import open_stream
 from aplysia.lab.temperon.thesis import write_netdata_blocks, write_weights_dat
 
 RUN = "run.npz"

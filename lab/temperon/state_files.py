@@ -12,7 +12,7 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State
 from aplysia.lab.files import ABOUT, Archive, describe, replacing
-from aplysia.lab.streams import add_streams
+from aplysia.lab.files.streams import add_streams
 
 KIND, VERSION = "Temperon run", 1
 _FIELDS = [field.name for field in dataclasses.fields(State)]

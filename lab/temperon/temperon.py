@@ -15,7 +15,7 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, Engine, Record, State, random_weights
 from aplysia.lab.engines import EngineOptions, OnEngine
 from aplysia.lab.files import MAX_ARRAY_BYTES, refuse_to_replace
-from aplysia.lab.streams import rows_per_block
+from aplysia.lab.files.streams import rows_per_block
 from aplysia.lab.temperon import growth, units
 from aplysia.lab.temperon.engine import open_engine
 from aplysia.lab.temperon.state_files import read_state, write_state

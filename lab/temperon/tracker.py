@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Engine, Record, State
 from aplysia.lab.engines import OnEngine
-from aplysia.lab.streams import rows_per_block
+from aplysia.lab.files.streams import rows_per_block
 from aplysia.lab.temperon.engine import open_engine
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.params import MAX_CELLS, MAX_SENSES
+from aplysia.lab.data.table import Table
+from aplysia.lab.data.table.cells import is_number
 from aplysia.lab.files import DAMAGED_ARRAY, Archive
-from aplysia.lab.table import Table
-from aplysia.lab.table_cells import is_number
 from aplysia.lab.temperon.thesis import read_weights_dat
 
 

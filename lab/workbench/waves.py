@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.lilarti.formats import Role
+from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.golden.lilarti.wiring import Kind
 from aplysia.lab.lilarti.probing import terminals
 
 MOST_LINES = 300

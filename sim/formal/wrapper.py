@@ -7,7 +7,7 @@ from amaranth.back import rtlil
 from amaranth.hdl import Assert, Assume, Const, Cover
 from amaranth.lib import wiring
 
-from aplysia.hdl.pipeline import delayed
+from aplysia.hdl.lib.pipeline import delayed
 
 TOP = "wrapper"
 UNNAMED = "$signal"

@@ -1,7 +1,7 @@
 """A testbench for each of the dither processor's components, under the component's name.
 
 Each module has `rig()`, and `trace(random)`: inputs for every cycle, with the outputs that the model and
-the component's stated timing call for. `sim.bench.Bench` plays one against the other.
+the component's stated timing call for. `sim.checker.bench.Bench` plays one against the other.
 """
 
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from amaranth import Elaboratable, Mux, Signal, Value
 from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.host import Trace
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 
 Numbers = NDArray[np.int64]
 

@@ -6,8 +6,8 @@ from aplysia.golden.host import Trace
 from aplysia.golden.lilarti import formats as f
 from aplysia.golden.lilarti import rule
 from aplysia.hdl.lilarti.alter import Alter
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import corners, expected, gated_rig, later
-from aplysia.sim.rig import Rig
 
 _COUNT = 3000
 

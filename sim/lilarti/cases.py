@@ -7,11 +7,11 @@ import numpy as np
 
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, Bundle, Genome, Link, Sheet, Sigmoid
+from aplysia.golden.lilarti.genome.random import random_genome
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Engine, Ints, Net
-from aplysia.golden.lilarti.random_genome import random_genome
 from aplysia.golden.lilarti.registers import CATALYST_BITS
 from aplysia.golden.lilarti.start import grow
-from aplysia.golden.lilarti.wiring import wire
 from aplysia.sim.lilarti import corners
 
 

@@ -6,8 +6,8 @@ from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.hdl.lilarti.buses import TERM
 from aplysia.hdl.lilarti.collector import Collector
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import corners, later
-from aplysia.sim.rig import Rig
 
 _LANES, _COUNT, _FIELDS = 8, 400, ("first", "second")
 

@@ -5,9 +5,9 @@ import numpy as np
 from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.program import Op, Stage
 from aplysia.hdl.lilarti.dither import Dither
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import expected, gated_rig, later
 from aplysia.sim.lilarti.recording import PARAMS, Recording
-from aplysia.sim.rig import Rig
 
 
 def rig() -> Rig:

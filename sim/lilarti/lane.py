@@ -4,9 +4,9 @@ import numpy as np
 
 from aplysia.golden.host import Trace
 from aplysia.hdl.lilarti.lane import Lane
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import expected, gated_rig, later
 from aplysia.sim.lilarti.recording import PARAMS, Recording
-from aplysia.sim.rig import Rig
 
 _HEARD = ("connection", "drives", "output", "lowest", "highest", "wears", "note")
 

@@ -6,9 +6,9 @@ from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.program import Stage
 from aplysia.golden.lilarti.registers import Region
 from aplysia.hdl.lilarti.port import Port
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import Numbers, expected, gated_rig, later
 from aplysia.sim.lilarti.recording import PARAMS, Recording
-from aplysia.sim.rig import Rig
 
 _REQUEST = ("write", "address", "data")
 

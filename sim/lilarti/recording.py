@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.bus import Requests
 from aplysia.golden.host import Trace, new_host
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import Op, Stage

@@ -6,9 +6,9 @@ from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.program import Op, Stage
 from aplysia.hdl.lilarti.buses import VISITS
 from aplysia.hdl.lilarti.soma import Soma
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import expected, gated_rig
 from aplysia.sim.lilarti.recording import PARAMS, Recording
-from aplysia.sim.rig import Rig
 
 
 def rig() -> Rig:

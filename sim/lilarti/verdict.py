@@ -6,8 +6,8 @@ import numpy as np
 
 from aplysia.golden.host import Trace
 from aplysia.hdl.lilarti.verdict import Verdict
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti import expected, gated_rig, later
-from aplysia.sim.rig import Rig
 
 _SETTLING = 4
 

@@ -19,8 +19,8 @@ from aplysia.boards.verilog import convert
 from aplysia.golden.bus import Requests, reads, writes
 from aplysia.golden.errors import Failure
 from aplysia.golden.link import Frame, FrameReader, Reply, Request, batches
-from aplysia.sim.build import build
-from aplysia.sim.launch import run_tests
+from aplysia.sim.checker.build import build
+from aplysia.sim.checker.launch import run_tests
 from aplysia.sim.link.ledger import BALANCE, WAIT, audit, ledger_contents, random_requests
 
 SEED = "APLYSIA_LINK_SEED"

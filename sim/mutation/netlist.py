@@ -15,7 +15,7 @@ from amaranth import ClockSignal, Instance, Module, ResetSignal, Shape, Signal
 from amaranth.back import rtlil
 
 from aplysia.boards.flow import PREPARATION
-from aplysia.sim.rig import Rig, Wrapper
+from aplysia.sim.checker.rig import Rig, Wrapper
 from aplysia.sim.yowasp import yosys
 
 TOP = "mutated"

@@ -8,10 +8,10 @@ import numpy as np
 
 from aplysia.golden.errors import Failure
 from aplysia.golden.host import Trace
-from aplysia.sim.bench import Bench
-from aplysia.sim.mismatch import first_difference
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.mismatch import first_difference
+from aplysia.sim.checker.player import Options
 from aplysia.sim.mutation.netlist import Mutant, Netlist, switched_on
-from aplysia.sim.player import Options
 from aplysia.sim.regress import suites
 from aplysia.sim.regress.case import Case
 from aplysia.sim.regress.stand import MAX_CYCLES

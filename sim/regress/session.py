@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from aplysia.golden.bus import Requests
 from aplysia.golden.errors import Failure
 from aplysia.golden.host import Host, Trace, new_host
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
 from aplysia.sim.designs import cycle_model
 from aplysia.sim.lockstep import LockStep
 from aplysia.sim.regress.case import Paced

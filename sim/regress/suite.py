@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 
 from aplysia.golden.errors import InputError
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.regress.case import Action, Case, plain
 from aplysia.sim.regress.draw import Rng
 from aplysia.sim.regress.session import Bins, Session
-from aplysia.sim.rig import Rig
 
 Test = Callable[[Rng, Any], Iterable[Action]]
 """Draws the actions of a case for a design's parameters."""

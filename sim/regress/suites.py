@@ -1,8 +1,10 @@
 """The suites by name."""
 
 from aplysia.golden.errors import InputError
-from aplysia.sim.regress import lilarti_tests, link_tests, temperon_tests
+from aplysia.sim.regress.lilarti import tests as lilarti_tests
+from aplysia.sim.regress.link import tests as link_tests
 from aplysia.sim.regress.suite import Suite
+from aplysia.sim.regress.temperon import tests as temperon_tests
 
 SUITES = {module.SUITE.name: module.SUITE for module in (temperon_tests, lilarti_tests, link_tests)}
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from aplysia.boards.designs import processor_name
 from aplysia.boards.package import Package
 from aplysia.golden.errors import InputError
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.external import external_rig, read_package
-from aplysia.sim.rig import Rig
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _MODULE = re.compile(r"\bmodule\s+(\\\S+|\w+)")

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from aplysia.golden.errors import Failure, InputError
-from aplysia.sim import tools
+from aplysia.sim.checker import tools
 from aplysia.sim.executor import Executor
 from aplysia.sim.signoff.stage import LAYERS, SIM
 

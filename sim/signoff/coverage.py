@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from aplysia.golden.errors import Failure
+from aplysia.sim.checker.player import Options, elaborated
 from aplysia.sim.executor import Executor
-from aplysia.sim.player import Options, elaborated
 from aplysia.sim.regress import suites
 from aplysia.sim.regress.stand import Stand
 from aplysia.sim.regress.suite import LONG

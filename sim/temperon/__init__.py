@@ -1,7 +1,7 @@
 """A testbench for each of the Temperon's components, under the component's name.
 
 Each module has `rig()`, and `trace(random)`: inputs for every cycle, with the outputs that the model's
-rules and the component's stated timing call for. `sim.bench.Bench` plays one against the other.
+rules and the component's stated timing call for. `sim.checker.bench.Bench` plays one against the other.
 """
 
 from collections.abc import Mapping, Sequence

@@ -11,7 +11,7 @@ from aplysia.golden.temperon.oscillation import oscillate
 from aplysia.golden.temperon.threshold import exceeds
 from aplysia.golden.temperon.update import update
 from aplysia.hdl.temperon.cell import Cell
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 _WEIGHTS = (0, 3000, -2000, WEIGHT_LIMIT - 1, -WEIGHT_LIMIT + 1)

@@ -14,7 +14,7 @@ from aplysia.golden.temperon.formats import LEVEL_MARK, LEVEL_STEP, MAX_AGE
 from aplysia.golden.temperon.likelihood import stimulate
 from aplysia.golden.temperon.timing import LANE_STAGE, LEVEL_STAGE
 from aplysia.hdl.temperon.likelihood import Likelihood
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 Op: Any = Likelihood.Op

@@ -11,7 +11,7 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.golden.temperon.timing import REST, step_cycles
 from aplysia.hdl.temperon.network import Network
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 _PARAMS = TemperonParams(cells=7, lanes=3, turtle=False, senses=12)

@@ -5,7 +5,7 @@ import numpy as np
 from aplysia.golden.host import Trace
 from aplysia.golden.temperon.oscillation import oscillate
 from aplysia.hdl.temperon.oscillation import Oscillation
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 _CHANCES = {"excited": 0.7, "fire": 0.7, "value": 0.5, "load": 0.2, "wipe": 0.03}

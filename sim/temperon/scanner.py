@@ -8,7 +8,7 @@ from amaranth import Mux
 from aplysia.golden.host import Trace
 from aplysia.golden.temperon.timing import SCAN_LATENCY
 from aplysia.hdl.temperon.scanner import Scanner
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 _SOURCES, _ROUNDS = 48, 3

@@ -5,7 +5,7 @@ import numpy as np
 from aplysia.golden.host import Trace
 from aplysia.golden.temperon.threshold import exceeds
 from aplysia.hdl.temperon.threshold import Threshold
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 SOURCES = 32

@@ -10,7 +10,7 @@ from aplysia.golden.temperon.formats import FORWARD, HEADINGS, NEAR, STOP, STRID
 from aplysia.golden.temperon.timing import POSE_LATENCY, TURTLE_LATENCY
 from aplysia.golden.temperon.turtle import move, sense
 from aplysia.hdl.temperon.turtle import Turtle
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 

@@ -6,7 +6,7 @@ from aplysia.golden.host import Trace
 from aplysia.golden.temperon.formats import WEIGHT_LIMIT, WEIGHT_STEP
 from aplysia.golden.temperon.update import update
 from aplysia.hdl.temperon.update import Update
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 

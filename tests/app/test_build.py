@@ -16,8 +16,8 @@ from aplysia.boards.core import Contents
 from aplysia.boards.designs import PROCESSORS, design
 from aplysia.commands import DESIGN_OPTIONS
 from aplysia.golden.temperon.timing import step_cycles
+from aplysia.sim.checker.tools import find
 from aplysia.sim.link.ledger import Ledger, LedgerParams, ledger_contents
-from aplysia.sim.tools import find
 
 SMALL = ("temperon", "--board", "ulx3s-25f", "--cells", 4, "--lanes", 2, "--no-turtle")
 

@@ -10,7 +10,7 @@ from aplysia.boards.families.gowin import Gowin
 from aplysia.boards.families.ice40 import Ice40
 from aplysia.boards.families.xilinx import Xilinx7
 from aplysia.golden.errors import InputError
-from aplysia.sim.tools import find
+from aplysia.sim.checker.tools import find
 
 
 def calculated(program, pll, folder):

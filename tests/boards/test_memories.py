@@ -15,7 +15,7 @@ from aplysia.boards.families.ecp5 import Ecp5
 from aplysia.boards.families.gowin import Gowin
 from aplysia.boards.families.ice40 import Ice40
 from aplysia.boards.memories import mapping, memories
-from aplysia.sim.tools import find
+from aplysia.sim.checker.tools import find
 
 BLOCKS = ("SB_RAM40_4K", "DP16KD", "SDPB", "SDPX9B", "DPB", "DPX9B", "SP", "SPX9")
 

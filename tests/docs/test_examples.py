@@ -14,8 +14,8 @@ import pytest
 
 from aplysia import read_genome, read_sweep
 from aplysia.cli import make_parser
+from aplysia.sim.checker.tools import search_path
 from aplysia.sim.regress.case import Case
-from aplysia.sim.tools import search_path
 
 from . import rules
 from .manual import PAGES

@@ -12,7 +12,7 @@ import json, numpy as np, aplysia
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
 from aplysia.golden.temperon.registers import Register
-from aplysia.golden.temperon.system_cycles import TemperonCycles
+from aplysia.golden.temperon.cycles.system import TemperonCycles
 
 weights = np.random.default_rng(0).choice([-3, -1, 0.3, 3, 3], (9, 14)) * (1 - np.eye(9, 14))
 network = aplysia.Temperon(weights=weights, lanes=4, dot=(-0.1, 0.05))

@@ -17,9 +17,9 @@ from aplysia.golden.bus import reads, writes
 from aplysia.hdl.board import PowerOnReset
 from aplysia.sim import netlist
 from aplysia.sim.board import SimulatedBoard
+from aplysia.sim.checker.player import open_player
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.link.ledger import BALANCE, ROUTINE, audit, ledger_contents, random_requests
-from aplysia.sim.player import open_player
-from aplysia.sim.rig import Rig
 
 BAUD = 9600
 BEAT = 8 * BAUD // BEATS_PER_SECOND

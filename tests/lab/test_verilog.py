@@ -18,11 +18,12 @@ import aplysia as api
 from aplysia.boards.package import Package
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.lab.lilarti.engine import running
-from aplysia.sim import axis, tools
-from aplysia.sim.bench import Bench
+from aplysia.sim import axis
+from aplysia.sim.checker import tools
+from aplysia.sim.checker.bench import Bench
 from aplysia.sim.designs import cycle_model
 from aplysia.sim.external import external_rig, read_package
 from aplysia.sim.lockstep import LockStep

@@ -12,17 +12,17 @@ from amaranth.lib.memory import Memory
 
 from aplysia import Failure, Mismatch, TemperonParams
 from aplysia.boards.drivers.temperon import TemperonDriver
+from aplysia.golden.temperon.cycles.system import TemperonCycles
 from aplysia.golden.temperon.state import Record, State, random_weights
-from aplysia.golden.temperon.system_cycles import TemperonCycles
 from aplysia.hdl.temperon import likelihood, turtle, update
 from aplysia.hdl.temperon.system import Temperon
 from aplysia.hdl.temperon.threshold import Threshold
-from aplysia.sim import tools
-from aplysia.sim.bench import Bench
-from aplysia.sim.build import build
-from aplysia.sim.launch import run_tests
+from aplysia.sim.checker import tools
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.build import build
+from aplysia.sim.checker.launch import run_tests
+from aplysia.sim.checker.rig import Rig, Wrapper
 from aplysia.sim.lockstep import LockStep
-from aplysia.sim.rig import Rig, Wrapper
 
 PARAMS = TemperonParams(cells=4)
 GLITCH = 345

@@ -7,15 +7,15 @@ from amaranth.lib.memory import Memory
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aplysia.sim.bench import Bench
-from aplysia.sim.mismatch import first_difference
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.mismatch import first_difference
+from aplysia.sim.checker.player import Options
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.mutation.equivalence import Prover, harmless
 from aplysia.sim.mutation.gates import Gates
 from aplysia.sim.mutation.netlist import Mutant, Netlist, switched_on
 from aplysia.sim.mutation.trial import Trial
-from aplysia.sim.player import Options
 from aplysia.sim.regress import suites
-from aplysia.sim.rig import Rig
 from aplysia.sim.signoff.mutation import Score, section
 
 

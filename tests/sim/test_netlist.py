@@ -11,17 +11,17 @@ import pytest
 from aplysia.golden.host import new_host
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.compiler import Image
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
+from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.random_genome import random_genome
+from aplysia.golden.temperon.cycles.system import TemperonCycles
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import random_weights
-from aplysia.golden.temperon.system_cycles import TemperonCycles
 from aplysia.lab.boards.selftest import check_temperon
-from aplysia.lab.verilog_vectors import lilarti_requests, temperon_requests
-from aplysia.sim.mismatch import Mismatch
+from aplysia.lab.package.vectors import lilarti_requests, temperon_requests
+from aplysia.sim.checker.mismatch import Mismatch
 from aplysia.sim.netlist import Netlist
 
 SMALL = TemperonParams(cells=4, lanes=2, turtle=False, senses=2)

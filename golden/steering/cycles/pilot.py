@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.jit import inline
-from aplysia.golden.lilarti.chip import bit_field
+from aplysia.golden.lilarti.cycles.chip import bit_field
 from aplysia.golden.lilarti.registers import ANSWER, INPUT_BITS, OUTPUT_BITS
 from aplysia.golden.steering import pupil
 from aplysia.golden.steering.params import MOVES, PATTERNS, WORLD
 from aplysia.golden.steering.registers import NEURON_BITS, POSES, SCRIPT, Line, Register
-from aplysia.golden.temperon import turtle_cycles
+from aplysia.golden.temperon.cycles import turtle as turtle_cycles
 from aplysia.golden.temperon.formats import STOP
 
 REGISTERS = np.dtype(

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from aplysia.golden.bus import REQUEST
 from aplysia.golden.host import PORTS, Host, Trace, columns, drive, new_host, observe
 from aplysia.golden.jit import inline, jit
-from aplysia.golden.lilarti import cycles as lilarti_cycles
-from aplysia.golden.lilarti.chip import Chip, Records, Seen
+from aplysia.golden.lilarti.cycles import processor as lilarti_cycles
+from aplysia.golden.lilarti.cycles.chip import Chip, Records, Seen
 from aplysia.golden.lilarti.program import DEPTH
 from aplysia.golden.steering.cycles import pilot as pilot_cycles
 from aplysia.golden.steering.cycles.pilot import Pilot
 from aplysia.golden.steering.params import WORLD, SteeringParams
 from aplysia.golden.steering.registers import PILOT, TEMPERON, Line, Phase
-from aplysia.golden.temperon import system_cycles as temperon_cycles
-from aplysia.golden.temperon import turtle_cycles
+from aplysia.golden.temperon.cycles import system as temperon_cycles
+from aplysia.golden.temperon.cycles import turtle as turtle_cycles
 from aplysia.golden.temperon.registers import words_for
 
 _SWITCH = np.dtype([(name, np.int64) for name in ("phase", "write", "address", "data", "word")])

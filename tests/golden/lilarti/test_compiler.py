@@ -16,7 +16,7 @@ from hypothesis.strategies import booleans, integers
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.compiler import Image, design_for
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
@@ -152,7 +152,7 @@ def test_the_model_by_cycle_gives_the_same_bits_without_numba():
         import hashlib, json
         from aplysia.boards.drivers.lilarti import LilartiDriver
         from aplysia.golden.lilarti.compiler import LilartiParams, design_for
-        from aplysia.golden.lilarti.cycles import DitherCycles
+        from aplysia.golden.lilarti.cycles.processor import DitherCycles
         from aplysia.sim.model_bus import ModelBus
         from aplysia.sim.lilarti.cases import random_case, story
         net, examples = random_case(5, side=2, wild=True)

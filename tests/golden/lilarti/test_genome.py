@@ -18,11 +18,11 @@ from aplysia.golden.lilarti.genome import (
     Sigmoid,
     Subsheet,
 )
+from aplysia.golden.lilarti.genome.random import random_genome
+from aplysia.golden.lilarti.genome.sheet import GENTLE, STEEP
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Net
-from aplysia.golden.lilarti.random_genome import random_genome
-from aplysia.golden.lilarti.sheet import GENTLE, STEEP
-from aplysia.golden.lilarti.wiring import wire
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 
 A = Sheet(name="a", at=(1, 1), shape=(3, 3))
 B = Sheet(name="b", at=(2, 1), shape=(2, 2))

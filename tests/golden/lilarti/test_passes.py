@@ -12,11 +12,11 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
+from aplysia.golden.lilarti.genome.random import random_genome
+from aplysia.golden.lilarti.genome.sizing import sized_genome
+from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.passes import PassModel, State, settle
-from aplysia.golden.lilarti.random_genome import random_genome
-from aplysia.golden.lilarti.sizing import sized_genome
 from aplysia.golden.lilarti.start import grow
-from aplysia.golden.lilarti.wiring import Kind
 
 TEACHER = [Bundle(reach=(0, 0), terminal="i0", weight=0.52)]
 

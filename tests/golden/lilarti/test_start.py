@@ -1,9 +1,9 @@
 import numpy as np
 
-from aplysia.golden.lilarti.sizing import sized_genome
+from aplysia.golden.lilarti.genome.sizing import sized_genome
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.start import grow, with_decision_lists
-from aplysia.golden.lilarti.wiring import wire
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 
 
 def test_scatter_keeps_each_neurons_sum_and_leaves_fixed_weights_alone():

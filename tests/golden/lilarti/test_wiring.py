@@ -11,10 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aplysia.golden.lilarti.genome import WEIGHT_ONE, Bundle, Genome, Link, Sheet, Subsheet
-from aplysia.golden.lilarti.random_genome import random_genome
-from aplysia.golden.lilarti.wiring import Kind, wire
-from aplysia.lab.lilarti import dat
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.golden.lilarti.genome.random import random_genome
+from aplysia.golden.lilarti.genome.wiring import Kind, wire
+from aplysia.lab.lilarti.genomes import dat, example_genome
 
 
 def inputs(genome, wiring, sheet, row, column, source, kind=Kind.INPUT):

@@ -8,8 +8,8 @@ from amaranth import Module
 
 from aplysia.hdl import lilarti as hardware
 from aplysia.sim import lilarti
-from aplysia.sim.bench import Bench
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.rig import Rig
 
 PLUMBING = {"buses", "pipeline", "processor", "ram"}
 NAMES = sorted({module.name for module in pkgutil.iter_modules(hardware.__path__)} - PLUMBING)

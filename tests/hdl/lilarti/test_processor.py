@@ -8,25 +8,24 @@ from amaranth import Cat
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.host import new_host
-from aplysia.golden.lilarti import schedule
-from aplysia.golden.lilarti.compiler import Image, design_for, example_requests
-from aplysia.golden.lilarti.cycles import DitherCycles
+from aplysia.golden.lilarti.compiler import Image, design_for, example_requests, schedule
+from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Net
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
 from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.registers import Region, field, read, write, write_fields
-from aplysia.golden.lilarti.wiring import wire
 from aplysia.hdl.lilarti import alter, comparator, dither, probe, sequencer
 from aplysia.hdl.lilarti.processor import DitherProcessor
 from aplysia.lab.lilarti.workload import figures_workload
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.mismatch import Mismatch
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.designs import lock_step
 from aplysia.sim.lilarti.cases import random_case, small_case, story
 from aplysia.sim.lockstep import LockStep
-from aplysia.sim.mismatch import Mismatch
-from aplysia.sim.rig import Rig
 
 ROOMY = LilartiParams(
     lanes=3,

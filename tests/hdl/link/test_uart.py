@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from aplysia.hdl.link.uart import Receiver, Transmitter
-from aplysia.sim.player import open_player
-from aplysia.sim.rig import Rig
+from aplysia.sim.checker.player import open_player
+from aplysia.sim.checker.rig import Rig
 
 MESSAGE = [0x00, 0xFF, 0x55, 0xAA, 0x80, 0x01, 0x7F, 0xFE] * 3
 

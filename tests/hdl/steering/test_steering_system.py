@@ -20,10 +20,10 @@ from aplysia.golden.temperon.state import State, random_weights
 from aplysia.golden.temperon.timing import TURTLE_LATENCY
 from aplysia.hdl.steering import pilot
 from aplysia.hdl.steering.system import SteeringSystem
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.mismatch import Mismatch
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lockstep import LockStep
-from aplysia.sim.mismatch import Mismatch
-from aplysia.sim.rig import Rig
 from aplysia.sim.steering import lock_step
 
 PARAMS = SteeringParams()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from aplysia.sim import temperon
-from aplysia.sim.bench import Bench
+from aplysia.sim.checker.bench import Bench
 
 
 @pytest.mark.parametrize("simulator", ["icarus", "verilator"])

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays, scalar_dtypes
 from aplysia import InputError
 from aplysia.lab.files import ABOUT
 from aplysia.lab.lilarti.datasets import figure_data
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import load_network, save_network
 

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.genome import Genome, Link, Sheet
-from aplysia.golden.lilarti.random_genome import random_genome
-from aplysia.golden.lilarti.wiring import wire
-from aplysia.lab.lilarti import dat, genome_toml
-from aplysia.lab.lilarti.genome_files import MAX_CHARACTERS, example_genome, read_genome
+from aplysia.golden.lilarti.genome.random import random_genome
+from aplysia.golden.lilarti.genome.wiring import wire
+from aplysia.lab.lilarti.genomes import MAX_CHARACTERS, dat, example_genome, read_genome
+from aplysia.lab.lilarti.genomes import toml as genome_toml
 
-EXAMPLE = resources.files("aplysia.lab.lilarti").joinpath("example.dat").read_text()
+EXAMPLE = resources.files("aplysia.lab.lilarti.genomes").joinpath("example.dat").read_text()
 
 SMALL_DAT = """LEVELPARM
 1 1  1000 3 3

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 
 from aplysia.golden.lilarti.genome import Genome, Sheet
+from aplysia.golden.lilarti.genome.random import random_genome
+from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Net
-from aplysia.golden.lilarti.random_genome import random_genome
-from aplysia.golden.lilarti.wiring import wire
-from aplysia.lab.lilarti import inspect_pictures
-from aplysia.lab.lilarti.genome_files import example_genome, write_genome
-from aplysia.lab.lilarti.inspect import Specimen
+from aplysia.lab.lilarti.genomes import example_genome, write_genome
+from aplysia.lab.lilarti.inspect import pictures as inspect_pictures
+from aplysia.lab.lilarti.inspect.facts import Specimen
 
 MANUAL = Path(__file__).parents[3] / "docs" / "genomes.md"
 

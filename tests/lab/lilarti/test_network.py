@@ -8,7 +8,7 @@ from hypothesis.strategies import floats, integers
 from aplysia.golden.errors import InputError
 from aplysia.lab.lilarti import probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, figure_data
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import load_network, save_network
 from aplysia.lab.lilarti.scaling import Scaling

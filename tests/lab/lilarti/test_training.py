@@ -9,7 +9,7 @@ from hypothesis.strategies import integers, sampled_from
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.passes import PassModel
 from aplysia.lab.lilarti.datasets import figure_data
-from aplysia.lab.lilarti.genome_files import example_genome
+from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.lessons import Plan, Tally, lessons
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import load_network, save_network

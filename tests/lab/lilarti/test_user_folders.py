@@ -8,8 +8,8 @@ import soundfile
 from PIL import Image
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.lilarti import media
-from aplysia.lab.lilarti.recipe import Recipe
+from aplysia.lab.data import media
+from aplysia.lab.data.recipe import Recipe
 from aplysia.lab.lilarti.user_data import read_examples, read_like
 
 RAMP = np.arange(24, dtype=np.uint8).reshape(4, 6) * 10

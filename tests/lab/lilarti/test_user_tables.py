@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.lilarti import recipe
-from aplysia.lab.lilarti.recipe import Recipe
+from aplysia.lab.data import recipe
+from aplysia.lab.data.recipe import Recipe
 from aplysia.lab.lilarti.user_data import read_examples, read_like
 
 BODY = "5.1,1400.5,setosa\n-4.9,12,setosa\n7.0,0.25,virginica\n6.4,1500,virginica\n6.5,3,virginica\n"

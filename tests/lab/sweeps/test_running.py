@@ -14,7 +14,7 @@ from aplysia.lab.lilarti.sized import BROAD
 from aplysia.lab.sweeps.journal import open_journal
 from aplysia.lab.sweeps.running import JOURNAL, run_sweep
 from aplysia.lab.sweeps.sweep_file import make_sweep
-from aplysia.sim.worker import Outcome
+from aplysia.sim.executor.worker import Outcome
 
 
 class Here:

@@ -9,7 +9,7 @@ from aplysia.golden.lilarti.genome import WEIGHT_ONE
 from aplysia.golden.lilarti.program import Instruction, Note, Op
 from aplysia.golden.lilarti.registers import Region, field
 from aplysia.sim.regress.case import Case, plain
-from aplysia.sim.regress.lilarti_programs import Contents, Run, as_fields, field_ranges
+from aplysia.sim.regress.lilarti.programs import Contents, Run, as_fields, field_ranges
 from aplysia.sim.regress.stand import Stand
 from aplysia.sim.regress.suites import SUITES
 

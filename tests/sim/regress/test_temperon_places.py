@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.turtle import sense
-from aplysia.sim.regress.temperon_places import Margins, at_a_wall, on_a_boundary
+from aplysia.sim.regress.temperon.places import Margins, at_a_wall, on_a_boundary
 
 
 @settings(deadline=None)

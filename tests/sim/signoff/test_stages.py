@@ -5,12 +5,12 @@ import dataclasses
 import pytest
 
 from aplysia import InputError
+from aplysia.sim.executor.worker import Outcome
 from aplysia.sim.regress.run import select
 from aplysia.sim.regress.stand import Verdict
 from aplysia.sim.signoff import __main__ as signoff
 from aplysia.sim.signoff import coverage, seeds, soak, stage
 from aplysia.sim.signoff.coverage import Point, Waiver
-from aplysia.sim.worker import Outcome
 
 
 @dataclasses.dataclass

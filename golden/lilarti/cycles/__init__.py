@@ -1,0 +1,1 @@
+"""The dither processor, one clock cycle at a time."""

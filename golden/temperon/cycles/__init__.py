@@ -1,0 +1,1 @@
+"""The Temperon, one clock cycle at a time."""

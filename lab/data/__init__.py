@@ -1,0 +1,1 @@
+"""Reading users' data: tables, and folders of pictures or recordings."""

@@ -1,0 +1,1 @@
+"""`aplysia inspect`: facts about a net, as tables and as pictures."""

@@ -1,0 +1,1 @@
+"""LILARTI's regression: its actions, tests and coverage bins."""

@@ -1,0 +1,1 @@
+"""The host link's regression: its actions and tests."""

@@ -1,0 +1,1 @@
+"""The Temperon's regression: its actions, tests and coverage bins."""
