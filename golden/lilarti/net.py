@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +35,17 @@ SHEET = np.dtype(
 )
 """Its neurons are `first` to `stop`; `lateral` is 1 if it has links within itself; the rest is `Response`."""
 
-LINK = np.dtype([(name, np.int64) for name in ("rate", "wear", "lowest", "highest")])
-"""How a link's connections learn: the arguments of `rule.altered_weight` and `rule.worn_catalyst`."""
+
+class Learning(NamedTuple):
+    """How a link's connections learn: the arguments of `rule.altered_weight` and `rule.worn_catalyst`."""
+
+    rate: int
+    wear: int
+    lowest: int
+    highest: int
+
+
+LINK = np.dtype([(name, np.int64) for name in Learning._fields])
 
 MARGIN = 2
 """A neuron that wants to be silent or saturated aims this many sigmoid widths past the sigmoid's end."""

@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from aplysia.golden.engine import AnyEngine
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.steering import pupil
 from aplysia.golden.steering.params import MOVES, PATTERNS, SENSES, WORLD, SteeringParams
 from aplysia.golden.temperon import network, turtle

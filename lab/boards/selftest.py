@@ -12,10 +12,10 @@ from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import Bus
 from aplysia.golden.design import Design
 from aplysia.golden.errors import Failure, whole_number
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Engine
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.temperon.network import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State

@@ -7,10 +7,10 @@ from typing import cast
 import numpy as np
 
 from aplysia.golden.bus import Bus
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Engine, Net
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.lab.engines import EngineOptions, open_bus
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aplysia.golden.errors import InputError, whole_number
-from aplysia.golden.lilarti import passes
+from aplysia.golden.lilarti import fast
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import FULL_CATALYST, WEIGHT_ONE
 from aplysia.golden.lilarti.net import Ints, Net
@@ -20,21 +20,21 @@ def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None =
 
     The `forced` neurons are held at the outputs given, as later sheets see them. Nothing is learned.
     """
-    state, held = passes.State.of(net), np.full(net.genome.neurons, -1)
+    state, held = fast.State.of(net), np.full(net.genome.neurons, -1)
     for place, output in (forced or {}).items():
         limit = net.genome.sheet(place[0]).limit
         held[net.genome.neuron(*place)] = whole_number("a forced output", output, 0, limit)
     state.input[net.neurons(Role.SENSOR)] = net.checked_examples(np.reshape(example, (1, -1)))[0]
     for index, sheet in enumerate(net.sheets):
         own = slice(sheet["first"], sheet["stop"])
-        passes.settle(state, index)
+        fast.settle(state, index)
         state.output[own] = np.where(held[own] < 0, state.output[own], held[own])
         state.desired[own] = state.output[own]
         if sheet["role"] == Role.OUTPUT and state.i0[own].max() > 0:
-            passes.compare(state, index)
+            fast.compare(state, index)
             aims = state.i0[own].clip(sheet["onset"], sheet["saturation"])
             state.desired[own] = net.sigmoids[index, aims - sheet["onset"]]
-    passes.backward_wave(state)
+    fast.backward_wave(state)
     return {name: getattr(state, name) for name in ("input", "i0", "output", "desired", "error")}
 
 

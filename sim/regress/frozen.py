@@ -16,11 +16,11 @@ from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.lilarti import net as lilarti
 from aplysia.golden.lilarti.compiler import design_for
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.start import grow
 from aplysia.golden.temperon import state as temperon
 from aplysia.golden.temperon.network import Model

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.image import imsave
 from sklearn.datasets import load_iris
 
-from aplysia.golden.lilarti.passes import PassModel
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.lab.lilarti.figures import figures
 from aplysia.lab.lilarti.network_files import load_network
 

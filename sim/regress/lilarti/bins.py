@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from aplysia.golden.host import Trace
 from aplysia.golden.lilarti import formats as f
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE
 from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.program import BLOCK, Op, Stage
 from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, Region
 from aplysia.sim.regress.bus_bins import BUS_BINS, on

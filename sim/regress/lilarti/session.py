@@ -11,11 +11,11 @@ from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
 from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.cycles.processor import DitherCycles
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE, Genome
 from aplysia.golden.lilarti.net import Net
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.program import BLOCK
 from aplysia.golden.lilarti.registers import (
     INDEX_BITS,

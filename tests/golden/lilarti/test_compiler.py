@@ -17,10 +17,10 @@ from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.compiler import Image, design_for
 from aplysia.golden.lilarti.cycles.processor import DitherCycles
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.registers import WORDS, Region
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload

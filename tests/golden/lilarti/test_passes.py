@@ -10,12 +10,13 @@ from hypothesis.strategies import integers
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
+from aplysia.golden.lilarti.fast import PassModel, State, settle
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.passes import PassModel, State, settle
+from aplysia.golden.lilarti.spec import Spec
 from aplysia.golden.lilarti.start import grow
 
 TEACHER = [Bundle(reach=(0, 0), terminal="i0", weight=0.52)]
@@ -33,6 +34,19 @@ def random_model(seed):
     rng, shape = np.random.default_rng(seed), (6, len(net.neurons(Role.SENSOR)))
     examples = rng.integers(0, 1024, shape) * rng.integers(0, 2, shape)
     return loaded(net, examples), examples
+
+
+@settings(max_examples=40)
+@given(integers(0, 10**6))
+def test_the_fast_model_gives_the_bits_of_the_spec(seed):
+    model, examples = random_model(seed)
+    spec, criterion = Spec(model.read()), Criterion(seed % 2)
+    for index, example in enumerate(examples.tolist()):
+        assert model.teach([index], 3, criterion)[0] == spec.teach(example, 3, criterion)
+        assert model.state.output.tolist() == [neuron.output for neuron in spec.neurons]
+    wiring = model.read().wiring
+    assert wiring.weight.tolist() == [c.weight for c in spec.connections]
+    assert wiring.catalyst.tolist() == [c.catalyst for c in spec.connections]
 
 
 def by_matrices(net, example):

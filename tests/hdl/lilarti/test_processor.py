@@ -10,12 +10,12 @@ from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.host import new_host
 from aplysia.golden.lilarti.compiler import Image, design_for, example_requests, schedule
 from aplysia.golden.lilarti.cycles.processor import DitherCycles
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Net
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
-from aplysia.golden.lilarti.passes import PassModel
 from aplysia.golden.lilarti.registers import Region, field, read, write, write_fields
 from aplysia.hdl.lilarti import alter, comparator, dither, probe, sequencer
 from aplysia.hdl.lilarti.processor import DitherProcessor

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis.strategies import integers, sampled_from
 
 from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti.passes import PassModel
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.lab.lilarti.datasets import figure_data
 from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.lessons import Plan, Tally, lessons

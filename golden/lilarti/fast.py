@@ -1,4 +1,4 @@
-"""The model by pass: settling, comparing, the backward wave of dithering and the forward wave of learning."""
+"""The model by pass, in loops that Numba compiles. Tests hold it to `spec`, which is the one to read."""
 
 from typing import Any, NamedTuple
 
