@@ -12,7 +12,7 @@ from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
 from aplysia.golden.lilarti.formats import MAX_RATE, NO_WEAR, RATE_SHIFT, Criterion, Role
-from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE, Genome, Link
+from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE, Genome, Link, Response
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
 
 Ints = NDArray[np.integer[Any]]
@@ -57,6 +57,8 @@ class Net:
 
     genome: Genome
     wiring: Wiring
+    coded: bool = False
+    """Whether a `Coding` stands in for its sensors' sigmoids, so that a sensor's output is its EXT."""
 
     def __post_init__(self) -> None:
         driven = {link.target for link in self.genome.links if link.source != link.target}
@@ -77,7 +79,14 @@ class Net:
     def learned(self, weight: Ints, catalyst: Ints) -> "Net":
         """The same net with other weights and catalysts, in the order of `wiring`."""
         wiring = replace(self.wiring, weight=weight.astype(np.int32), catalyst=catalyst.astype(np.int32))
-        return Net(self.genome, wiring)
+        return replace(self, wiring=wiring)
+
+    def response(self, name: str) -> Response:
+        """A sheet's response in this net."""
+        response = self.genome.response(name)
+        if self.coded and all(link.target != name for link in self.genome.links):
+            return replace(response, onset=0, saturation=response.limit, straight=True)
+        return response
 
     @cached_property
     def sheets(self) -> NDArray[Any]:
@@ -93,7 +102,7 @@ class Net:
                 role = Role.OUTPUT
             else:
                 role = Role.HIDDEN if self.wiring.catalyst[ending].any() else Role.FIXED
-            r = self.genome.response(sheet.name)
+            r = self.response(sheet.name)
             lateral = np.any(kind == Kind.LATERAL)
             rows.append((first, stop, role, lateral, r.limit, r.onset, r.saturation, r.tolerance, r.dither))
             first = stop
@@ -109,7 +118,7 @@ class Net:
         """`sigmoids[sheet, input - onset]` is the output, for inputs from onset to saturation."""
         tables = np.zeros((len(self.sheets), MAX_OUTPUT + 1), np.int16)
         for row, sheet in zip(tables, self.genome.sheets, strict=True):
-            table = sigmoid.table(self.genome.response(sheet.name))
+            table = sigmoid.table(self.response(sheet.name))
             row[: len(table)] = table
         return tables
 
@@ -118,7 +127,7 @@ class Net:
         """`inverses[sheet, output]` is the input to aim at for that output. Both ends have the `MARGIN`."""
         tables = np.zeros((len(self.sheets), MAX_OUTPUT + 1), np.int16)
         for row, sheet in zip(tables, self.genome.sheets, strict=True):
-            response = self.genome.response(sheet.name)
+            response = self.response(sheet.name)
             margin = MARGIN * (response.saturation - response.onset)
             row[: response.limit + 1] = sigmoid.inverse(response)
             row[0], row[response.limit] = response.onset - margin, response.saturation + margin

@@ -14,7 +14,7 @@ def table(response: Response) -> NDArray[np.int32]:
     x = np.linspace(-0.5, 0.5, response.saturation - response.onset + 1)
     cosine = np.sin(np.pi * x)
     logistic = np.tanh(STEEPNESS * x / 2) / np.tanh(STEEPNESS / 4)
-    output = response.limit * (2 + cosine + logistic) / 4
+    output = response.limit * (0.5 + x if response.straight else (2 + cosine + logistic) / 4)
     # The nudge makes an exact half round up whatever the platform's last bit.
     return np.asarray(np.floor(output + 0.5 + 1e-9), np.int32)
 

@@ -115,7 +115,7 @@ class Spec:
         self.sheets = [
             Sheet(
                 Role(row["role"]),
-                net.genome.response(sheet.name),
+                net.response(sheet.name),
                 sigmoid.tolist(),
                 inverse.tolist(),
                 self.neurons[row["first"] : row["stop"]],

@@ -109,3 +109,5 @@ class Response:
     """The error that an I0 sheet tolerates in a neuron's input."""
     dither: int
     """The step with which a hidden sheet probes a neuron's output."""
+    straight: bool = False
+    """Whether the output rises in a straight line from onset to saturation."""
