@@ -9,12 +9,13 @@ import inspect
 import logging
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils, event, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from aplysia.golden.cache import cache_folder, digest
 
@@ -76,6 +77,13 @@ def jit(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a rule into each of its callers. It may not allocate arrays."""
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def inline_all(module: ModuleType) -> None:
+    """Let compiled code call the functions of a module that knows nothing of Numba. Do it once."""
+    for function in vars(module).values():
+        if inspect.isfunction(function) and function.__module__ == module.__name__:
+            register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def for_each(turn: Turn[Arguments]) -> Turn[Arguments]:

@@ -9,10 +9,11 @@ from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.steering import pupil
 from aplysia.golden.steering.params import MOVES, PATTERNS, SENSES, WORLD, SteeringParams
-from aplysia.golden.temperon import network, turtle
+from aplysia.golden.temperon import fast
 from aplysia.golden.temperon.formats import STOP
 from aplysia.golden.temperon.state import Record, State
 from aplysia.golden.temperon.world import World, senses_of
+from aplysia.golden.temperon.world import move as move_turtle
 
 
 class Steps(NamedTuple):
@@ -49,7 +50,7 @@ class Model(Engine):
     """The `Engine` that is made of the two processors' models."""
 
     def __init__(self, params: SteeringParams) -> None:
-        self._lilarti, self._temperon = PassModel(), network.Model(params.temperon)
+        self._lilarti, self._temperon = PassModel(), fast.Model(params.temperon)
         self._world, self._record = World.of(WORLD), Record.empty(params.temperon, 1)
         self._bits = np.arange(PATTERNS)[:, None] >> np.arange(len(SENSES)) & 1
 
@@ -76,7 +77,7 @@ class Model(Engine):
             move, rows.passes[step] = self._ask_lilarti(first)
             for number, action in enumerate((move, self._ask_temperon(second))):
                 x, y, heading = pose[number].tolist()
-                pose[number] = turtle.move(x, y, heading, action)
+                pose[number] = move_turtle(x, y, heading, action)
             rows.pose[step], rows.senses[step] = pose, (first, second)
         return rows
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError, whole_number
@@ -71,8 +71,8 @@ class State:
 
     def check(self, params: TemperonParams) -> None:
         """Refuse a state that does not suit the design, or that the hardware could not hold."""
+        check_weights(params, self.weights)
         for name, shape, low, high in (
-            ("weights", (params.sources, params.cells), -params.weight_limit, params.weight_limit),
             ("connected", (params.sources, params.cells) if params.masked else (0, 0), 0, 1),
             ("outputs", (params.cells,), 0, 1),
             ("levels", (params.sources,), 0, LEVEL_MARK - 1),
@@ -82,19 +82,38 @@ class State:
             ("step", (), 0, 2**62),
             ("seed", (), 0, MAX_SEED),
         ):
-            values = np.asarray(getattr(self, name))
-            if values.shape != shape:
-                raise InputError(f"`{name}` has shape {values.shape}, but the design needs {shape}")
-            if values.dtype.kind not in "biu" or (
-                values.size and not low <= int(values.min()) <= int(values.max()) <= high
-            ):
-                raise InputError(f"`{name}` must hold whole numbers from {low:,} to {high:,}")
+            check_array(name, getattr(self, name), shape, low, high)
         for heading in self.pose[2::3]:
             whole_number("a heading", heading, 0, formats.HEADINGS - 1)
-        if params.zero_diagonal and self.weights.diagonal().any():
-            raise InputError("a cell's weight from itself must be 0")
         if params.masked and self.weights[self.connected == 0].any():
             raise InputError("the weight of a cut connection must be 0")
+
+
+def check_array(name: str, given: ArrayLike, shape: tuple[int, ...], low: int, high: int) -> NDArray[Any]:
+    """`given` as an array, if it has this shape and holds whole numbers from `low` to `high`."""
+    try:
+        values = np.asarray(given)
+    except ValueError:
+        raise InputError(f"`{name}` has rows of unequal length, but the design needs shape {shape}") from None
+    if values.shape != shape:
+        raise InputError(f"`{name}` has shape {values.shape}, but the design needs {shape}")
+    if values.dtype.kind not in "biu" or (
+        values.size and not low <= int(values.min()) <= int(values.max()) <= high
+    ):
+        raise InputError(f"`{name}` must hold whole numbers from {low:,} to {high:,}")
+    return values
+
+
+def check_weights(params: TemperonParams, weights: ArrayLike) -> NDArray[Any]:
+    """`weights` as an array, if they are sources x cells, in fixed point, and suit the design."""
+    shape, limit = (params.sources, params.cells), params.weight_limit
+    try:
+        checked = check_array("weights", weights, shape, -limit, limit)
+    except InputError as error:
+        raise InputError(f"{error}: they are sources x cells, and 1.0 is {WEIGHT_ONE:,}") from None
+    if params.zero_diagonal and checked.diagonal().any():
+        raise InputError("a cell's weight from itself must be 0")
+    return checked
 
 
 def random_weights(params: TemperonParams, seed: int, symmetric: bool = False) -> NDArray[Any]:

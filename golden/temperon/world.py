@@ -1,16 +1,62 @@
-"""One or more turtles in a world, and which senses each has. A pose is x, y and heading, turtle by turtle."""
+"""The TurtleMouse's world, in plain Python: how a turtle moves, and what it senses.
+
+Up is -y, as on the thesis's screen. A pose is x, y and heading, turtle by turtle.
+"""
 
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from aplysia.golden.jit import inline
-from aplysia.golden.temperon.formats import SENSE_SETS, SENSES, WORLD_ONE, direction
+from aplysia.golden.temperon.formats import (
+    CONE,
+    DIRECTIONS,
+    FORWARD,
+    HEADINGS,
+    LEFT,
+    NEAR,
+    NEAR_SHIFT,
+    RIGHT,
+    SENSE_SETS,
+    SENSES,
+    SINE_FRACTION,
+    WORLD_ONE,
+    direction,
+)
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.turtle import sense, within
 
 _ALL = len(SENSES)
 _FEW = SENSE_SETS[3]
+
+
+def wrap(position: int) -> int:
+    """Past an edge, the turtle is put on the opposite edge."""
+    return -WORLD_ONE if position > WORLD_ONE else WORLD_ONE if position < -WORLD_ONE else position
+
+
+def move(x: int, y: int, heading: int, action: int) -> tuple[int, int, int]:
+    """The pose after one action."""
+    if action == FORWARD:
+        x, y = x + int(DIRECTIONS[heading, 0]), y - int(DIRECTIONS[heading, 1])
+    elif action == RIGHT:
+        heading = heading + 1 if heading < HEADINGS - 1 else 0
+    elif action == LEFT:
+        heading = heading - 1 if heading > 0 else HEADINGS - 1
+    return wrap(x), wrap(y), heading
+
+
+def within(dx: int, dy: int, radius: int) -> bool:
+    """Whether something at (dx, dy) is nearer than `radius`."""
+    return dx * (dx >> NEAR_SHIFT) + dy * (dy >> NEAR_SHIFT) < radius * (radius >> NEAR_SHIFT)
+
+
+def sense(dx: int, dy: int, heading: int, cone: tuple[int, int] = CONE) -> int:
+    """The senses of a dot at (dx, dy) from the turtle, a bit each in the order of `formats.SENSES`."""
+    sin, cos = int(DIRECTIONS[heading, 0]), int(DIRECTIONS[heading, 1])
+    ahead = dx * sin - dy * cos
+    right = dx * cos + dy * sin
+    off_cone = abs(right >> SINE_FRACTION) * cone[1] - (ahead >> SINE_FRACTION) * cone[0]
+    near = within(dx, dy, NEAR)
+    return (ahead > 0) | (right > 0) << 1 | (off_cone < 0) << 2 | near << 3 | (right <= 0) << 4
 
 
 class World(NamedTuple):
@@ -31,7 +77,6 @@ class World(NamedTuple):
         return cls(motors, params.has_dot, len(params.dot_senses), direction(params.cone / 2), sight)
 
 
-@inline
 def senses_of(world: World, pose: NDArray[Any], turtle: int, dot_x: int, dot_y: int) -> int:
     """One turtle's senses, a bit each, shifted to their place among those of all the turtles."""
     x, y, heading = int(pose[3 * turtle]), int(pose[3 * turtle + 1]), int(pose[3 * turtle + 2])
@@ -43,3 +88,11 @@ def senses_of(world: World, pose: NDArray[Any], turtle: int, dot_x: int, dot_y: 
         if other != turtle and within(int(pose[b] - pose[a]), int(pose[b + 1] - pose[a + 1]), world.sight):
             bits |= 1 << world.dot_senses
     return bits << turtle * (world.dot_senses + 1)
+
+
+def all_senses(world: World, pose: NDArray[Any], dot: tuple[int, int]) -> int:
+    """Every turtle's senses, a bit each."""
+    sensed = 0
+    for turtle in range(len(world.motors)):
+        sensed |= senses_of(world, pose, turtle, dot[0], dot[1])
+    return sensed

@@ -6,8 +6,10 @@ from amaranth import Module, Mux, Signal, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from aplysia.golden.errors import whole_number
+from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.formats import WEIGHT_LIMIT
+from aplysia.golden.temperon.params import MAX_CELLS, TemperonParams
+from aplysia.golden.temperon.state import check_array
 from aplysia.golden.temperon.timing import LANE_STAGE, READ_STAGE, REST
 from aplysia.hdl.lib.pipeline import delayed, stretched
 from aplysia.hdl.lib.ram import Ram
@@ -19,7 +21,7 @@ from aplysia.hdl.temperon.update import Update
 
 
 class Cell(wiring.Component):
-    """A cell that starts with `weights`, one for each input, and learns as it goes.
+    """A cell that starts with `weights`, one for each input and with 1.0 as 10240, and learns as it goes.
 
     Each transfer on `i` is a step: a bit for each input. The cell's output is valid on `o` after
     9 cycles plus one for each active input, and the next step can start two cycles after it appears
@@ -30,12 +32,13 @@ class Cell(wiring.Component):
     def __init__(
         self, weights: Sequence[int], *, weight_bits: int = 16, forced_oscillation: bool = True
     ) -> None:
-        sources = len(weights)
-        weights = [whole_number("a weight", weight, -WEIGHT_LIMIT, WEIGHT_LIMIT) for weight in weights]
+        if not 0 < (sources := len(weights)) <= MAX_CELLS:
+            raise InputError(f"a cell has from 1 to {MAX_CELLS:,} weights, not {sources:,}")
+        weights = check_array("weights", weights, (sources,), -WEIGHT_LIMIT, WEIGHT_LIMIT).tolist()
         self.weights = Ram(signed(weight_bits), sources, weights)
         self.likelihood = Likelihood(sources=sources)
         self.threshold = Threshold(weight_bits=weight_bits, sources=sources)
-        self.update = Update(weight_bits=weight_bits)
+        self.update = Update(TemperonParams(weight_bits=weight_bits))
         self.oscillation = Oscillation(forced=forced_oscillation)
         super().__init__({"i": In(stream.Signature(sources)), "o": Out(stream.Signature(1))})
 

@@ -50,11 +50,7 @@ class Lane(wiring.Component):
         self.threshold = Threshold(
             weight_bits=params.weight_bits, sources=params.sources, threshold=params.threshold
         )
-        variant = {
-            name: getattr(params, name)
-            for name in ("weight_bits", "swapped", "sign_aware", "random_increment")
-        }
-        self.update = Update(clamp=not params.rescale, **variant)
+        self.update = Update(params)
         self.oscillation = Oscillation(cells=params.groups, forced=params.forced_oscillation)
         super().__init__(
             {
@@ -112,7 +108,7 @@ class Lane(wiring.Component):
             rescale.learned.eq(buffered),
             rescale.turn.eq(control.clear),
             rescale.keep.eq(control.fire),
-            rescale.wipe.eq(control.wipe),
+            rescale.rewind.eq(control.wipe),
             rescale.weight.eq(weight),
             self.overgrown.eq(rescale.due),
         ]

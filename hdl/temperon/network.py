@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.rows import to_words
+from aplysia.golden.temperon.state import check_weights
 from aplysia.golden.temperon.timing import LANE_STAGE, READ_STAGE, REST, SETTLED_STAGE, WRITE_STAGE
 from aplysia.hdl.bus import Probes
 from aplysia.hdl.lib.pipeline import delayed, stretched
@@ -42,15 +43,17 @@ class Network(wiring.Component):
 
     `access` is taken between steps, when none is waiting. `index` is its row or source. A read is
     answered on `reply` five cycles later. Reset clears the outputs and the likelihoods, which takes a
-    cycle for each source and 6 more, and keeps the weights. They start as `weights` (sources x cells),
-    or as 0.
+    cycle for each source and 6 more, and keeps the weights. They start as `weights` (sources x cells,
+    in fixed point), or as 0.
 
     With a random increment, `key` must hold from the cycle after a step starts until it ends. With
     `rescale`, a step that takes a weight past 20 is followed by a scan of every source, which divides.
+    A reset only puts that scan off: it starts again afterwards, and passes over the rows that it has done.
     """
 
     def __init__(self, params: TemperonParams, weights: NDArray[Any] | None = None) -> None:
         params.check_hardware()
+        weights = None if weights is None else check_weights(params, weights)
         self._params = params
         self._scanner = Scanner(sources=params.sources, rounds=params.groups)
         self._likelihood = Likelihood(sources=params.sources)
@@ -163,6 +166,8 @@ class Network(wiring.Component):
         ]
         control = delayed(m, entering, LANE_STAGE - 2, name="control", reset_less=False)
         store = delayed(m, self._taken(Access.STORE) | dividing, LANE_STAGE, name="store", reset_less=False)
+        if params.rescale:
+            store = self._stored_once(m, store, dividing, write_row)
 
         pushed = delayed(m, access.data[: params.word_bits].as_signed(), LANE_STAGE, name="pushed")
         pushing = delayed(m, access.op == Access.PUSH, LANE_STAGE, name="pushing")
@@ -180,6 +185,18 @@ class Network(wiring.Component):
                 bank.draw.eq(draw),
                 bank.neighbour.eq(neighbour),
             ]
+
+    def _stored_once(self, m: Module, store: Value, dividing: Value, row: Value) -> Any:
+        """`store`, such that a rescaling divides each row just once, whatever resets come."""
+        # A reset stops this where it stops the controls, so no group's flags are dropped with a row undone.
+        dividing = delayed(m, dividing, LANE_STAGE - 2, name="dividing", reset_less=False)
+        undivided = Signal(range(self._params.rows + 1), reset_less=True)
+        dividing, is_new = delayed(m, dividing, 2, name="divided"), row >= undivided
+        with m.If(self.i.valid & self.i.ready):
+            m.d.sync += undivided.eq(0)
+        with m.Elif(dividing & is_new):
+            m.d.sync += undivided.eq(row + 1)
+        return Mux(dividing, is_new, store)
 
     def _answer(self, m: Module) -> None:
         """Give the word that a read asked for."""

@@ -15,14 +15,15 @@ class Rescale(wiring.Component):
     """Remembers which of `cells` cells, that take turns, have a weight past 20, and divides their weights.
 
     With `check`, a `learned` weight past 20 flags the cell whose turn it is. `turn` passes the turn on,
-    and drops that cell's flag unless `keep` is set; `wipe` drops all. `scaled` is combinational:
-    `weight`, divided by 20 if the cell is flagged.
+    and drops that cell's flag unless `keep` is set. Reset keeps the flags, and `rewind`, held for `cells`
+    cycles, brings the turn back to the first cell. `scaled` is combinational: `weight`, divided by 20 if
+    the cell is flagged.
     """
 
     def __init__(self, *, weight_bits: int, cells: int) -> None:
         self._cells = cells
         weight = signed(weight_bits)
-        controls = {name: In(1) for name in ("check", "turn", "keep", "wipe")}
+        controls = {name: In(1) for name in ("check", "turn", "keep", "rewind")}
         super().__init__(
             {**controls, "learned": In(weight), "weight": In(weight), "scaled": Out(weight), "due": Out(1)}
         )
@@ -31,10 +32,12 @@ class Rescale(wiring.Component):
         m = Module()
         flags = Signal(self._cells, reset_less=True)
         flagged = flags[0] | self.check & (abs(self.learned) > RESCALE_LIMIT)
-        with m.If(self.wipe):
-            m.d.sync += flags.eq(0)
-        with m.Elif(self.turn):
-            m.d.sync += flags.eq(Cat(flags[1:], flagged & self.keep))
+        cell = Signal(range(self._cells), reset_less=True)
+        with m.If(Mux(self.rewind, cell != 0, self.turn)):
+            m.d.sync += [
+                flags.eq(Cat(flags[1:], flagged & (self.keep | self.rewind))),
+                cell.eq(Mux(cell == self._cells - 1, 0, cell + 1)),
+            ]
         with m.Else():
             m.d.sync += flags[0].eq(flagged)
         lifted = (self.weight + RESCALE // 2 + RESCALE * _LIFT)[: (2 * RESCALE * _LIFT).bit_length()]

@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from aplysia.golden.temperon.formats import INCREMENT_BITS, WEIGHT_LIMIT, WEIGHT_STEP
+from aplysia.golden.temperon.params import TemperonParams
 
 _LIMIT = WEIGHT_LIMIT // WEIGHT_STEP
 
@@ -14,33 +15,25 @@ class Update(wiring.Component):
     """Moves `weight` by 0.1: away from zero if the cell `was_on`, and towards it if not.
 
     It is combinational. `weight` must be within the limit of 3, and then `updated` is too.
-    The keywords are the variants of `TemperonParams`; `random_increment` moves by `increment` instead.
+    Its variants come from `params`; with `random_increment` it moves by `increment` instead.
     """
 
-    def __init__(
-        self,
-        *,
-        weight_bits: int = 16,
-        swapped: bool = False,
-        sign_aware: bool = True,
-        clamp: bool = True,
-        random_increment: bool = False,
-    ) -> None:
-        self._swapped, self._sign_aware, self._clamp = swapped, sign_aware, clamp
-        weight, increment = signed(weight_bits), INCREMENT_BITS * random_increment
+    def __init__(self, params: TemperonParams) -> None:
+        self._params = params
+        weight, increment = signed(params.weight_bits), INCREMENT_BITS * params.random_increment
         super().__init__(
             {"weight": In(weight), "was_on": In(1), "increment": In(increment), "updated": Out(weight)}
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        negative = self.weight[-1]
-        reinforce = ~self.was_on if self._swapped else self.was_on
-        up = reinforce ^ negative if self._sign_aware else reinforce
-        outward = reinforce if self._sign_aware else reinforce ^ negative
+        p, negative = self._params, self.weight[-1]
+        reinforce = ~self.was_on if p.swapped else self.was_on
+        up = reinforce ^ negative if p.sign_aware else reinforce
+        outward = reinforce if p.sign_aware else reinforce ^ negative
         moved, beyond = self._by_increment(up) if len(self.increment) else self._by_a_tenth(up)
         m.d.comb += self.updated.eq(moved)
-        if self._clamp:
+        if not p.rescale:
             with m.If(outward & beyond):
                 m.d.comb += self.updated.eq(Mux(negative, -WEIGHT_LIMIT, WEIGHT_LIMIT))
         return m

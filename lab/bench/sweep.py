@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from aplysia.golden.errors import Failure
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.state import Record
 from aplysia.lab.bench import Figure, side_by_side, timed
 from aplysia.lab.bench._commands import time_command

@@ -13,7 +13,7 @@ from aplysia.golden.lilarti.compiler import Image
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import BLOCK
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register
 from aplysia.golden.temperon.state import Record, State

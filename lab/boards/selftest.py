@@ -16,7 +16,7 @@ from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Engine
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State
 from aplysia.lab.boards.engine import attach, held_design

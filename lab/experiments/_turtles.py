@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.golden.temperon.fast import walk
 from aplysia.golden.temperon.formats import NEAR, WORLD_ONE
-from aplysia.golden.temperon.walk import walk
 from aplysia.lab.experiments import Setting
 from aplysia.lab.sweeps.temperon import TemperonTrial
 from aplysia.lab.sweeps.trial import Batch

@@ -15,7 +15,7 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.net import Ints
 from aplysia.golden.lilarti.registers import Region, read, write_fields
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register, record_words, words_for
 from aplysia.golden.temperon.state import Record, State

@@ -1,7 +1,7 @@
 """The engines that can run a Temperon, by name."""
 
 from aplysia.boards.drivers.temperon import TemperonDriver
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Engine
 from aplysia.lab.engines import EngineOptions, open_bus

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from aplysia.golden.errors import whole_number
 from aplysia.golden.temperon.formats import DIRECTIONS, FORWARD, NEAR, SENSES, STRIDE, WORLD_ONE
-from aplysia.golden.temperon.turtle import move, sense
+from aplysia.golden.temperon.world import move, sense
 from aplysia.lab.files.plots import ACCENT, INK
 from aplysia.lab.temperon import units
 

@@ -23,7 +23,7 @@ from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
 from aplysia.golden.temperon import state as temperon
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.sim.designs import cycle_model

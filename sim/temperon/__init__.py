@@ -1,6 +1,6 @@
-"""A testbench for each of the Temperon's components, under the component's name.
+"""A testbench for each of the Temperon's components.
 
-Each module has `rig()`, and `trace(random)`: inputs for every cycle, with the outputs that the model's
+Each is a `NAME_rig()` and a `NAME_trace(random)`: inputs for every cycle, with the outputs that the model's
 rules and the component's stated timing call for. `sim.checker.bench.Bench` plays one against the other.
 """
 

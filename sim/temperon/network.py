@@ -1,4 +1,4 @@
-"""A network alone on its streams, with idling and backpressure, against the model by step."""
+"""Testbenches for the scanner, and for a network without its register bus."""
 
 from typing import Any
 
@@ -6,18 +6,51 @@ import numpy as np
 from amaranth import Mux
 
 from aplysia.golden.host import Trace
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
-from aplysia.golden.temperon.timing import REST, step_cycles
+from aplysia.golden.temperon.timing import REST, SCAN_LATENCY, step_cycles
 from aplysia.hdl.temperon.network import Network
+from aplysia.hdl.temperon.scanner import Scanner
 from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
+
+_BITS, _ROUNDS = 48, 3
+
+
+def scanner_rig() -> Rig:
+    part = Scanner(sources=_BITS, rounds=_ROUNDS)
+    probes = {"valid": part.valid, "end": part.end, "source": Mux(part.valid, part.source, 0)}
+    probes["last_round"] = part.last_round & (part.valid | part.end)
+    return Rig(part, {"start": part.start, "active": part.active}, probes)
+
+
+def scanner_trace(random: np.random.Generator) -> Trace:
+    """No bit set, every bit set, and every density between, over three rounds."""
+    cycles: list[dict[str, Any]] = []
+
+    def cycle(**signals: int) -> None:
+        noise = random.integers(1 << _BITS)
+        cycles.append(
+            {"start": 0, "active": noise, "valid": 0, "end": 0, "source": 0, "last_round": 0} | signals
+        )
+
+    for density in (0, 1, 0.02, 0.05, 0.1, 0.3, 0.6, 0.9) * 2:
+        sources = np.flatnonzero(random.random(_BITS) < density).tolist()
+        cycle(start=1, active=sum(1 << source for source in sources))
+        for _ in range(SCAN_LATENCY - 1):
+            cycle()
+        for rounds_left in reversed(range(_ROUNDS)):
+            for source in sources:
+                cycle(valid=1, source=source, last_round=not rounds_left)
+            cycle(end=1, last_round=not rounds_left)
+    return trace_of(cycles)
+
 
 _PARAMS = TemperonParams(cells=7, lanes=3, turtle=False, senses=12)
 
 
-def rig() -> Rig:
+def network_rig() -> Rig:
     network = Network(_PARAMS, random_weights(_PARAMS, 1))
     i, o = network.i, network.o
     inputs = {"i_valid": i.valid, "senses": list(i.payload), "o_ready": o.ready}
@@ -25,7 +58,8 @@ def rig() -> Rig:
     return Rig(network, inputs, {"i_ready": i.ready, "o_valid": o.valid, "outputs": outputs})
 
 
-def trace(random: np.random.Generator) -> Trace:
+def network_trace(random: np.random.Generator) -> Trace:
+    """A network alone on its streams, with idling and backpressure, against the model by step."""
     record, model = Record.empty(_PARAMS, 60), Model(_PARAMS)
     record.senses[:] = random.random(record.senses.shape) < 0.7
     model.load(State.start(random_weights(_PARAMS, 1)))

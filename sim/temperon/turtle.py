@@ -1,4 +1,4 @@
-"""A turtle that walks off every edge and turns through every heading, with the dot put all around it."""
+"""A testbench for the turtle."""
 
 from typing import Any
 
@@ -8,13 +8,13 @@ from amaranth import Mux
 from aplysia.golden.host import Trace
 from aplysia.golden.temperon.formats import FORWARD, HEADINGS, NEAR, STOP, STRIDE, WORLD_ONE
 from aplysia.golden.temperon.timing import POSE_LATENCY, TURTLE_LATENCY
-from aplysia.golden.temperon.turtle import move, sense
+from aplysia.golden.temperon.world import move, sense
 from aplysia.hdl.temperon.turtle import Turtle
 from aplysia.sim.checker.rig import Rig
 from aplysia.sim.temperon import trace_of
 
 
-def rig() -> Rig:
+def turtle_rig() -> Rig:
     turtle = Turtle()
     place, pose = turtle.place, turtle.pose
     inputs = {"ready": turtle.o.ready, "action": turtle.action, "place": place.valid}
@@ -23,7 +23,8 @@ def rig() -> Rig:
     return Rig(turtle, inputs, probes | {"x": pose.x, "y": pose.y, "heading": pose.heading})
 
 
-def trace(random: np.random.Generator) -> Trace:
+def turtle_trace(random: np.random.Generator) -> Trace:
+    """A turtle that walks off every edge and turns through every heading, with the dot put all around it."""
     cycles: list[dict[str, Any]] = []
     world = [0, 0, 0, WORLD_ONE // 2, WORLD_ONE // 2]
 

@@ -8,7 +8,7 @@ import pytest
 
 from aplysia.boards.core import contents
 from aplysia.boards.link import Link
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.lab.boards.engine import OnBoard

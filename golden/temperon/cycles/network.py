@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.jit import inline
-from aplysia.golden.temperon.formats import AGE_BITS, LEVEL_BITS, LEVEL_STEP, MAX_AGE, RESCALE_LIMIT
-from aplysia.golden.temperon.likelihood import stimulate
-from aplysia.golden.temperon.oscillation import oscillate
+from aplysia.golden.temperon.compiled import THESIS, is_plain, readable
+from aplysia.golden.temperon.formats import AGE_BITS, LEVEL_BITS, LEVEL_STEP, MAX_AGE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import words_for
 from aplysia.golden.temperon.rows import to_words
-from aplysia.golden.temperon.threshold import exceeds
+from aplysia.golden.temperon.rules import exceeds, is_overgrown, oscillate, rescaled, stimulate, update
 from aplysia.golden.temperon.timing import (
     LANE_STAGE,
     LEVEL_STAGE,
@@ -26,7 +25,6 @@ from aplysia.golden.temperon.timing import (
     SETTLED_STAGE,
     WRITE_STAGE,
 )
-from aplysia.golden.temperon.update import Rules, rescaled, update, update_variant
 
 NOTHING, VISIT, END, WIPE, RESCALE, RESCALE_END = range(6)
 FETCH, STORE, PUSH, ROTATE, OUTPUTS, READ_LIKELIHOOD, WRITE_LIKELIHOOD = range(6, 13)
@@ -35,11 +33,10 @@ _TOKEN = np.dtype(
     [(name, np.int64) for name in ("kind", "row", "source", "last", "marked", "data", "cancelled")]
 )
 _STAGES = 16
-_SIZES = ("cells", "word_bits")
-_COUNTS = ("cycle", "step", "key", "group", "visited", "count")
+_COUNTS = ("cycle", "step", "key", "group", "visited", "count", "turn", "undivided")
 _FLAGS = ("busy", "valid", "rescaling", "overgrown")
 _CYCLES = ("reset_at", "rested_at", "cooled_at", "scan_at")
-_REGISTERS = np.dtype([(name, np.int64) for name in _SIZES + _COUNTS + _FLAGS + _CYCLES])
+_REGISTERS = np.dtype([(name, np.int64) for name in _COUNTS + _FLAGS + _CYCLES])
 
 PROBES = [
     *(
@@ -54,7 +51,8 @@ PROBES = [
 class Network(NamedTuple):
     """Everything that the network's hardware holds."""
 
-    rules: Rules
+    params: TemperonParams
+    plain: bool
     registers: NDArray[Any]
     pipeline: NDArray[Any]
     ram: NDArray[np.int32]
@@ -76,11 +74,10 @@ def new_network(params: TemperonParams, weights: NDArray[Any] | None = None) -> 
     ram = np.zeros((params.rows, params.lanes), np.int32)
     if weights is not None:
         ram[:] = to_words(params, weights)
-    registers = np.zeros(1, _REGISTERS)
-    registers["cells"], registers["word_bits"] = params.cells, params.word_bits
-    network = Network(
-        Rules.of(params),
-        registers,
+    return Network(
+        readable(params),
+        is_plain(params),
+        np.zeros(1, _REGISTERS),
         np.zeros(_STAGES, _TOKEN),
         ram,
         np.zeros(params.lanes, np.int32),
@@ -90,7 +87,6 @@ def new_network(params: TemperonParams, weights: NDArray[Any] | None = None) -> 
         np.zeros(words_for(params.cells), np.uint32),
         *(np.zeros(params.sources, np.int64) for _ in range(3)),
     )
-    return network
 
 
 @inline
@@ -119,9 +115,7 @@ def reset(network: Network) -> None:
             token["kind"] = NOTHING
         elif stage < WRITE_STAGE:
             token["marked"] = 0
-            token["kind"] = (
-                NOTHING if token["kind"] == STORE else FETCH if token["kind"] == RESCALE else token["kind"]
-            )
+            token["kind"] = NOTHING if token["kind"] == STORE else token["kind"]
     network.levels[:] = LEVEL_STEP
     network.stimulated[:] = 0
 
@@ -144,11 +138,11 @@ def can_access(network: Network) -> bool:
 def start_step(network: Network, senses: NDArray[np.uint32]) -> None:
     """List the active sources: the cells that are on, then the senses that are."""
     r = network.registers[0]
-    count = 0
+    count, cells = 0, network.params.cells
     for source in range(len(network.active)):
         network.active[count] = source
-        count += bit(network.outputs, source) if source < r["cells"] else bit(senses, source - r["cells"])
-    r["key"] += 1
+        count += bit(network.outputs, source) if source < cells else bit(senses, source - cells)
+    r["key"], r["undivided"] = r["key"] + 1, 0
     _start_scan(network, count)
 
 
@@ -246,7 +240,7 @@ def probe(
 
 @inline
 def _writes_row(network: Network, token: Any) -> bool:
-    learns = token["kind"] == VISIT and token["marked"] != 0 and network.rules.learning
+    learns = token["kind"] == VISIT and token["marked"] != 0 and network.params.learning
     return bool(learns or token["kind"] in (STORE, RESCALE))
 
 
@@ -256,7 +250,8 @@ def end_cycle(network: Network, outputs_taken: bool) -> None:
     r = network.registers[0]
     if outputs_taken:
         r["valid"] = 0
-    if r["overgrown"] and not r["busy"]:  # a second scan, over every source, divides the weights
+    if r["overgrown"] and not r["busy"] and r["cycle"] >= r["rested_at"]:
+        # A second scan, over every source, divides the weights.
         for source in range(len(network.active)):
             network.active[source] = source
         r["rescaling"] = 1
@@ -264,17 +259,19 @@ def end_cycle(network: Network, outputs_taken: bool) -> None:
     token = _token(network, SETTLED_STAGE - 1)
     if token["kind"] in (END, OUTPUTS, WIPE):
         _settle(network)
+    if token["kind"] == WIPE:
+        r["overgrown"] = network.params.rescale and network.overgrown.any()
     if token["kind"] in (END, RESCALE_END) and token["last"]:
         r["busy"], r["rescaling"], r["cooled_at"] = 0, 0, r["cycle"] + 1 + REST
-        r["overgrown"] = network.rules.rescale and network.overgrown.any()
+        r["overgrown"] = network.params.rescale and network.overgrown.any()
         if token["kind"] == END:
             r["valid"], r["step"] = 1, r["step"] + 1
     token = _token(network, WRITE_STAGE)
     if _writes_row(network, token):
         for lane in range(len(network.buffer)):
             network.ram[token["row"], lane] = word = int(network.buffer[lane])
-            if token["kind"] == VISIT and abs(word >> network.rules.masked) > RESCALE_LIMIT:
-                network.overgrown[0, lane] = network.rules.rescale
+            if token["kind"] == VISIT and is_overgrown(word >> network.params.masked):
+                network.overgrown[0, lane] = network.params.rescale
     _work_lanes(network, _token(network, LANE_STAGE))
     r["cycle"] += 1
 
@@ -285,7 +282,7 @@ def _settle(network: Network) -> None:
     network.outputs[:] = 0
     cell = 0
     for group in range(len(turns)):
-        for lane in range(min(turns.shape[1], network.registers[0]["cells"] - cell)):
+        for lane in range(min(turns.shape[1], network.params.cells - cell)):
             network.outputs[cell // WORD_BITS] |= int(turns[group, lane]) << cell % WORD_BITS
             cell += 1
 
@@ -293,21 +290,19 @@ def _settle(network: Network) -> None:
 @inline
 def _visit(network: Network, row: int, source: int) -> None:
     """Add a row to the sums, and put its updated weights in the buffer, in case its source is marked."""
-    rules, words, buffer, was_on = network.rules, network.ram[row], network.buffer, network.turns[0]
-    first_cell, masked = row // len(network.active) * len(buffer), int(rules.masked)
+    p, words, buffer, was_on = network.params, network.ram[row], network.buffer, network.turns[0]
+    first_cell, masked = row // len(network.active) * len(buffer), int(p.masked)
     for lane in range(len(buffer)):
         network.sums[lane] += words[lane] >> masked
-    if rules.plain:
+    if network.plain:
         for lane in range(len(buffer)):
-            buffer[lane] = update(int(words[lane]), bool(was_on[lane]))
+            buffer[lane] = update(THESIS, int(words[lane]), bool(was_on[lane]))
     else:
         key = int(network.registers[0]["key"])
         for lane in range(len(buffer)):
-            weight = update_variant(
-                rules, int(words[lane]) >> masked, bool(was_on[lane]), key, first_cell + lane, source
-            )
+            weight = update(p, int(words[lane]) >> masked, bool(was_on[lane]), key, first_cell + lane, source)
             buffer[lane] = 1 if words[lane] & masked else weight << masked
-    if rules.zero_diagonal and 0 <= source - first_cell < len(buffer):
+    if p.zero_diagonal and 0 <= source - first_cell < len(buffer):
         buffer[source - first_cell] &= masked
 
 
@@ -320,33 +315,48 @@ def _pass_turn(turns: NDArray[np.bool_], lane: int, value: bool) -> None:
 
 
 @inline
+def _pass_flags(network: Network, keep: bool) -> None:
+    """Turn to the next group's `overgrown` flags."""
+    r, flags = network.registers[0], network.overgrown
+    if network.params.rescale:
+        r["turn"] = (r["turn"] + 1) % len(flags)
+        for lane in range(flags.shape[1]):
+            _pass_turn(flags, lane, keep and bool(flags[0, lane]))
+
+
+@inline
 def _work_lanes(network: Network, token: Any) -> None:
-    rules, buffer, sums, turns = network.rules, network.buffer, network.sums, network.turns
-    kind, lanes, masked = token["kind"], len(buffer), int(rules.masked)
+    p, buffer, sums, turns = network.params, network.buffer, network.sums, network.turns
+    r, kind, lanes, masked = network.registers[0], token["kind"], len(buffer), int(p.masked)
     if kind == VISIT:
         _visit(network, int(token["row"]), int(token["source"]))
     elif kind == END:
         for lane in range(lanes):
-            excited = exceeds(int(sums[lane]), rules.threshold)
-            _pass_turn(turns, lane, oscillate(excited, bool(turns[0, lane]), rules.forced_oscillation))
-            _pass_turn(network.overgrown, lane, bool(network.overgrown[0, lane]))
+            excited = exceeds(p, int(sums[lane]))
+            _pass_turn(turns, lane, oscillate(p, excited, bool(turns[0, lane])))
             sums[lane] = 0
+        _pass_flags(network, True)
     elif kind == RESCALE_END:
-        for lane in range(lanes):
-            _pass_turn(network.overgrown, lane, False)
+        _pass_flags(network, False)
     elif kind == OUTPUTS:
         for lane in range(lanes):
             _pass_turn(turns, lane, buffer[lane] & 1 != 0)
     elif kind == WIPE:
-        sums[:], turns[:], network.overgrown[:] = 0, False, False
+        sums[:], turns[:] = 0, False
+        if r["turn"]:
+            _pass_flags(network, True)
     elif kind in (FETCH, RESCALE):
+        if kind == RESCALE and token["row"] < r["undivided"]:
+            token["kind"] = FETCH
+        elif kind == RESCALE:
+            r["undivided"] = token["row"] + 1
         for lane in range(lanes):
             word = int(network.ram[token["row"], lane])
             buffer[lane] = (
                 rescaled(word >> masked) << masked | word & masked if network.overgrown[0, lane] else word
             )
     elif kind in (PUSH, ROTATE):
-        sign = 1 << int(network.registers[0]["word_bits"]) - 1
+        sign = 1 << p.word_bits - 1
         entering = (token["data"] + sign) % (2 * sign) - sign if kind == PUSH else buffer[0]
         token["data"] = buffer[0]
         for lane in range(lanes - 1):

@@ -180,7 +180,7 @@ def _take_record(system: System) -> None:
         record[POSE_WORDS * turtle + 1] = y << HEADING_BITS & _WORD
     for word in range(len(network.outputs)):
         record[first + word] = network.outputs[word]
-    cells = int(network.registers[0]["cells"])
+    cells = network.params.cells
     for source in range(cells, len(network.active)):
         record[first + source // WORD_BITS] |= bit(system.senses, source - cells) << source % WORD_BITS
     r["record_left"] = len(record)

@@ -10,8 +10,7 @@ from aplysia.golden.temperon.formats import HEADING_BITS, POSITION_BITS, STOP, W
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register
 from aplysia.golden.temperon.timing import POSE_LATENCY, TURTLE_LATENCY
-from aplysia.golden.temperon.turtle import move
-from aplysia.golden.temperon.world import World, senses_of
+from aplysia.golden.temperon.world import World, move, senses_of
 
 PROBES = [("senses_valid", np.uint8), ("senses", np.int64)]
 

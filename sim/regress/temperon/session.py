@@ -10,7 +10,7 @@ from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.errors import InputError
 from aplysia.golden.temperon import formats as f
-from aplysia.golden.temperon.network import Model
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register, coordinates
 from aplysia.golden.temperon.state import Record, State

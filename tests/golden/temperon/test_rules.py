@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aplysia import TemperonParams
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import LEVEL_MARK, LEVEL_STEP, WEIGHT_LIMIT, WEIGHT_ONE, WORLD_ONE
-from aplysia.golden.temperon.likelihood import stimulate
-from aplysia.golden.temperon.oscillation import oscillate
-from aplysia.golden.temperon.threshold import exceeds
-from aplysia.golden.temperon.turtle import move, sense
-from aplysia.golden.temperon.update import update
+from aplysia.golden.temperon.rules import exceeds, oscillate, stimulate, update
+from aplysia.golden.temperon.world import move, sense
+
+THESIS = TemperonParams()
 
 
 @pytest.mark.parametrize(("period", "stimuli"), [(1, 6), (2, 11), (3, None)])
@@ -51,22 +51,41 @@ def test_a_level_decays_exponentially_at_any_age(level, age):
     ],
 )
 def test_a_weight_moves_by_its_sign(before, was_on, after):
-    assert update(round(before * WEIGHT_ONE), bool(was_on)) == round(after * WEIGHT_ONE)
+    assert update(THESIS, round(before * WEIGHT_ONE), bool(was_on)) == round(after * WEIGHT_ONE)
+
+
+@pytest.mark.parametrize(
+    ("variant", "before", "was_on", "after"),
+    [
+        ({"swapped": True}, -1, 1, -0.9),
+        ({"swapped": True}, -1, 0, -1.1),
+        ({"sign_aware": False}, -1, 1, -0.9),
+        ({"sign_aware": False}, -2.95, 0, -3),
+        ({"sign_aware": False, "swapped": True}, -1, 1, -1.1),
+        ({"rescale": True}, 2.95, 1, 3.05),
+        ({"rescale": True}, -20, 1, -20.1),
+    ],
+)
+def test_the_variants_of_the_update(variant, before, was_on, after):
+    moved = update(TemperonParams(**variant), round(before * WEIGHT_ONE), bool(was_on))
+    assert moved == round(after * WEIGHT_ONE)
 
 
 @given(st.integers(-WEIGHT_LIMIT, WEIGHT_LIMIT), st.booleans())
 def test_a_weight_stays_within_its_limit(weight, was_on):
-    assert abs(update(weight, was_on)) <= WEIGHT_LIMIT
+    assert abs(update(THESIS, weight, was_on)) <= WEIGHT_LIMIT
 
 
-def test_a_tie_does_not_fire_and_no_cell_fires_twice():
-    assert [exceeds(total) for total in (-1, 0, 1)] == [False, False, True]
-    assert [oscillate(True, was_on, forced) for was_on in (False, True) for forced in (False, True)] == [
-        1,
-        1,
-        1,
-        0,
-    ]
+@pytest.mark.parametrize(
+    ("variant", "least"), [({}, 1), ({"fire_on_tie": True}, 0), ({"bias": -0.5}, 1 - WEIGHT_ONE // 2)]
+)
+def test_the_least_sum_that_excites(variant, least):
+    assert [exceeds(TemperonParams(**variant), total) for total in (least - 1, least)] == [False, True]
+
+
+def test_no_cell_fires_twice_unless_it_is_free_to():
+    assert [oscillate(THESIS, True, was_on) for was_on in (False, True)] == [True, False]
+    assert oscillate(TemperonParams(forced_oscillation=False), True, True)
 
 
 def test_moves():

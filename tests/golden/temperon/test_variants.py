@@ -1,72 +1,12 @@
-"""The model under every variant, against the thesis's rules written out in floating point."""
+"""What each variant does to a run."""
 
 import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from aplysia import InputError, Temperon, TemperonParams
-from aplysia.golden.temperon.formats import step_key
-from aplysia.golden.temperon.increment import random_increment
-
-SWITCHES = [
-    "forced_oscillation",
-    "fire_on_tie",
-    "learning",
-    "swapped",
-    "sign_aware",
-    "rescale",
-    "random_increment",
-    "zero_diagonal",
-]
-
-
-def by_the_book(p, weights, senses, seed):
-    """Weights are in steps of 1/10240, so that sums are exact."""
-    on, level, last, outputs = np.zeros(p.cells, bool), np.full(p.sources, 0.1), np.zeros(p.sources), []
-    for step, sensed in enumerate(senses, 1):
-        active = np.concatenate([on, sensed])
-        excess = weights @ active - round(p.bias * 10240)
-        for source in np.flatnonzero(active):
-            level[source], last[source] = level[source] * math.exp(-0.1 * (step - last[source])) + 0.1, step
-            if level[source] >= 0.5:
-                level[source] = 0.1
-                for cell in range(p.cells * p.learning):
-                    size = (
-                        random_increment(step_key(seed, step), cell, int(source))
-                        if p.random_increment
-                        else 1024
-                    )
-                    sign = -1 if p.sign_aware and weights[cell, source] < 0 else 1
-                    if not (p.zero_diagonal and cell == source):
-                        weights[cell, source] += size * sign * (1 if on[cell] != p.swapped else -1)
-        if p.rescale:
-            grown = np.abs(weights).max(axis=1) > 20 * 10240
-            weights[grown] = np.floor(weights[grown] / 20 + 0.5)
-        else:
-            weights = weights.clip(-30720, 30720)
-        on = (excess >= 0 if p.fire_on_tie else excess > 0) & ~(on & p.forced_oscillation)
-        outputs.append(on)
-    return np.array(outputs), weights
-
-
-@given(
-    st.fixed_dictionaries({name: st.booleans() for name in SWITCHES}),
-    st.sampled_from([0, 0.5, -0.5]),
-    st.integers(0, 99),
-)
-def test_any_mix_of_learning_rules(switches, bias, seed):
-    random = np.random.default_rng(seed)
-    limit = 20 if switches["rescale"] else 3
-    weights = random.choice([-limit + 0.1, -0.5, 0, 0.5, limit - 0.1], (5, 10)) * (1 - np.eye(5, 10))
-    senses = random.random((80, 5)) < 0.8
-    network = Temperon(weights=weights, seed=seed, bias=bias, **switches)
-    run = network.run(senses=senses)
-    outputs, final = by_the_book(network.params, np.rint(weights * 10240), senses, seed)
-    np.testing.assert_array_equal(run.outputs, outputs)
-    np.testing.assert_array_equal(np.rint(run.final_weights * 10240), final)
+from aplysia.golden.temperon.rules import random_increment
 
 
 def test_random_increments_are_even_and_unrelated():

@@ -9,6 +9,7 @@ from aplysia import InputError, Temperon, TemperonParams, read_weights
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
+from aplysia.golden.temperon.formats import RESCALE_LIMIT, WEIGHT_STEP
 from aplysia.golden.temperon.registers import Register, record_words
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.golden.temperon.timing import step_cycles
@@ -157,6 +158,33 @@ def test_rescaling_gives_the_same_bits():
     weights = np.random.default_rng(1).choice([-19.9, -7, 0.3, 19.9], (5, 10)) * (1 - np.eye(5, 10))
     assert np.abs(Temperon(weights=weights, rescale=True).run(40).final_weights).max(axis=1).min() < 2
     assert_same_as_the_model("icarus", 40, weights=weights, lanes=2, rescale=True)
+
+
+def test_no_reset_cuts_a_rescaling_short():
+    params = TemperonParams(cells=5, lanes=2, turtle=False, senses=2, rescale=True)
+    start = State.start(random_weights(params, 1))
+    start.weights[5], start.levels[5] = (
+        [RESCALE_LIMIT, 9, RESCALE_LIMIT, RESCALE_LIMIT, RESCALE_LIMIT],
+        2**23 - 1,
+    )
+    start.outputs[:] = True
+    learned = start.weights.copy()
+    learned[5] += WEIGHT_STEP
+    rescaled = np.where([1, 0, 1, 1, 1], np.floor(learned / 20 + 0.5), learned)
+    groups_done = set()
+    with contextlib.closing(lock_step("icarus", params)) as bus:
+        driver = TemperonDriver(params, bus)
+        for cycle in range(8, 80):
+            driver.load(start.copy())
+            step = np.concatenate([writes([Register.SENSES, Register.REPLAY], 1), reads(Register.CYCLES)])
+            bus.serve(new_host(step, reset_at=cycle))
+            bus.serve(new_host(reads(Register.CYCLES), reset_at=14 + cycle % 23))
+            weights = driver.state().weights
+            # A reset may come before a cell has learned, but one that has is rescaled, whole and once.
+            done = (weights == rescaled).all(axis=0)
+            assert (done | (weights == start.weights).all(axis=0)).all()
+            groups_done.add(int(done[::2].sum()))
+    assert groups_done == {0, 1, 2, 3}
 
 
 def test_hardware_grows_up_to_its_size():

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aplysia.golden.temperon.fast import walk
 from aplysia.golden.temperon.formats import FORWARD, LEFT, RIGHT, STOP, WORLD_ONE
-from aplysia.golden.temperon.walk import walk
 from aplysia.lab.temperon.behaviour import Observer
 
 ACTIONS = st.lists(st.integers(0, 3), min_size=1, max_size=12)

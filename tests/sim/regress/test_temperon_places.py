@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aplysia.golden.temperon import formats as f
-from aplysia.golden.temperon.turtle import sense
+from aplysia.golden.temperon.world import sense
 from aplysia.sim.regress.temperon.places import Margins, at_a_wall, on_a_boundary
 
 

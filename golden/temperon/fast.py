@@ -1,4 +1,4 @@
-"""The full system by step. `_run` is the specification that everything else follows."""
+"""The model by step, tuned for speed. It gives the bits of `spec`, which is the one to read."""
 
 import dataclasses
 from typing import Any, NamedTuple
@@ -7,22 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.jit import for_each, inline, jit
-from aplysia.golden.temperon.formats import MAX_AGE, RESCALE_LIMIT, STOP, step_key
-from aplysia.golden.temperon.likelihood import stimulate
-from aplysia.golden.temperon.oscillation import oscillate
+from aplysia.golden.temperon.compiled import THESIS, is_plain, readable
+from aplysia.golden.temperon.formats import MAX_AGE, STOP, step_key
 from aplysia.golden.temperon.params import TemperonParams
+from aplysia.golden.temperon.rules import exceeds, is_overgrown, oscillate, rescaled, stimulate, update
 from aplysia.golden.temperon.state import Engine, Record, State
-from aplysia.golden.temperon.threshold import exceeds
-from aplysia.golden.temperon.turtle import move
-from aplysia.golden.temperon.update import Rules, rescaled, update, update_variant
-from aplysia.golden.temperon.world import World, senses_of
+from aplysia.golden.temperon.world import World, all_senses, move
 
 _index = np.uint32
 """Marks an index as not negative, which spares Numba a test in the innermost loops."""
 
 
 class _Network(NamedTuple):
-    rules: Rules
+    params: TemperonParams
     weights: NDArray[Any]
     levels: NDArray[np.int64]
     stimulated: NDArray[np.int64]
@@ -51,14 +48,12 @@ def _run(
     pose: NDArray[np.int32],
     dot: tuple[int, int],
     key: int,
-    has_turtle: bool,
     replay: bool,
     record: Record,
 ) -> None:
     """Take a step for each row of `record`, and fill it in. `key` is the first step's."""
-    rules, cells = network.rules, len(was_on)
-    threshold: Any = np.int32(rules.threshold)  # as narrow as a sum, for wider vectors
-    sensed, listed, active_senses = _sense(world, pose, dot), -1, 0
+    p, cells = network.params, len(was_on)
+    sensed, listed, active_senses = all_senses(world, pose, dot), -1, 0
     for step in range(len(record.outputs)):
         senses, outputs = record.senses[step], record.outputs[step]
 
@@ -71,22 +66,14 @@ def _run(
         count = _list_active(network.active, active_senses, was_on, 0)
 
         # 2. Each turtle acts on the outputs from before this step.
-        if _act(world, pose, was_on, has_turtle, record.pose[step]):
-            sensed = _sense(world, pose, dot)
+        if _act(world, pose, was_on, p.turtle, record.pose[step]):
+            sensed = all_senses(world, pose, dot)
 
-        # 3. Each cell sums its weights. 4. Marked sources' weights change. 5. The cells fire.
+        # 3. Each cell sums its weights. 4 and 5. Marked sources' weights change. 6. The cells fire.
         _add_weights(network, count)
         _learn(network, variant, count, was_on, step, key + step)
-        _fire(cells, network.sums, threshold, rules.forced_oscillation, was_on, outputs)
+        _fire(cells, p, network.sums, was_on, outputs)
         was_on = outputs
-
-
-@inline
-def _sense(world: World, pose: NDArray[np.int32], dot: tuple[int, int]) -> int:
-    sensed = 0
-    for turtle in range(len(world.motors)):
-        sensed |= senses_of(world, pose, turtle, dot[0], dot[1])
-    return sensed
 
 
 @inline
@@ -143,19 +130,19 @@ def _learn(
     network: _Network, variant: _Variant | None, count: int, was_on: NDArray[np.uint8], step: int, key: int
 ) -> None:
     """Stimulate each active source, and update every cell's weight from those that this marks."""
-    rules, levels, stimulated = network.rules, network.levels, network.stimulated
+    p, levels, stimulated = network.params, network.levels, network.stimulated
     overgrown = False
     for number in range(count):
         source = network.active[number]
         levels[source], marked = stimulate(int(levels[source]), step - int(stimulated[source]))
         stimulated[source] = step
-        if marked and rules.learning:
+        if marked and p.learning:
             row = network.weights[source]
             if variant is None:
                 _update(len(row), row, was_on)
             else:
-                overgrown |= _update_variant(rules, variant, row, int(source), was_on, key)
-            if source < len(row) and rules.zero_diagonal:
+                overgrown |= _update_variant(p, variant, row, int(source), was_on, key)
+            if source < len(row) and p.zero_diagonal:
                 row[source] = 0
     if variant is not None and overgrown:
         _rescale(network.weights, variant.overgrown)
@@ -163,19 +150,19 @@ def _learn(
 
 @for_each
 def _update(cell: int, row: NDArray[Any], was_on: NDArray[np.uint8]) -> None:
-    row[cell] = update(int(row[cell]), bool(was_on[cell]))
+    row[cell] = update(THESIS, int(row[cell]), bool(was_on[cell]))
 
 
 @inline
 def _update_variant(
-    rules: Rules, variant: _Variant, row: NDArray[Any], source: int, was_on: NDArray[np.uint8], key: int
+    p: TemperonParams, variant: _Variant, row: NDArray[Any], source: int, was_on: NDArray[np.uint8], key: int
 ) -> bool:
     """Update a marked source's weights under any rules. Returns whether one has passed 20."""
     overgrown = False
     for cell in range(len(row)):
-        if not rules.masked or variant.connected[source, cell]:
-            row[cell] = weight = update_variant(rules, int(row[cell]), bool(was_on[cell]), key, cell, source)
-            if abs(weight) > RESCALE_LIMIT:
+        if not p.masked or variant.connected[source, cell]:
+            row[cell] = weight = update(p, int(row[cell]), bool(was_on[cell]), key, cell, source)
+            if is_overgrown(weight):
                 variant.overgrown[cell] = overgrown = True
     return overgrown
 
@@ -192,28 +179,36 @@ def _rescale(weights: NDArray[Any], overgrown: NDArray[np.bool_]) -> None:
 @for_each
 def _fire(
     cell: int,
+    p: TemperonParams,
     sums: NDArray[Any],
-    threshold: int,
-    forced: bool,
     was_on: NDArray[np.uint8],
     outputs: NDArray[np.uint8],
 ) -> None:
     """Set a cell's output, and clear its sum."""
-    outputs[cell] = oscillate(exceeds(sums[cell], threshold), bool(was_on[cell]), forced)
+    outputs[cell] = oscillate(p, exceeds(p, sums[cell]), bool(was_on[cell]))
     sums[cell] = 0
+
+
+@jit
+def walk(actions: NDArray[np.uint8], poses: NDArray[np.int32]) -> None:
+    """A turtle with no network: from the pose in the first row, fill in the pose after each action."""
+    x, y, heading = int(poses[0, 0]), int(poses[0, 1]), int(poses[0, 2])
+    for step in range(len(actions)):
+        x, y, heading = move(x, y, heading, int(actions[step]))
+        poses[step + 1, 0], poses[step + 1, 1], poses[step + 1, 2] = x, y, heading
 
 
 class Model(Engine):
     """The `Engine` that is the model itself."""
 
     def __init__(self, params: TemperonParams) -> None:
-        self._params, self._rules, self._world = params, Rules.of(params), World.of(params)
+        self._params, self._world = params, World.of(params)
 
     def load(self, state: State) -> None:
         """Take over this state, and go on to change its weights in place."""
         params, self._state = self._params, state
         self._network = _Network(
-            self._rules,
+            readable(params),
             np.ascontiguousarray(state.weights, params.weight_type),
             state.levels.astype(np.int64),
             -state.ages.astype(np.int64),
@@ -222,16 +217,15 @@ class Model(Engine):
             np.zeros(params.cells, params.weight_type),
         )
         variant = _Variant(np.ascontiguousarray(state.connected, np.bool_), np.zeros(params.cells, np.bool_))
-        self._variant = None if self._rules.plain else variant
+        self._variant = None if is_plain(params) else variant
 
     def run(self, record: Record, replay: bool) -> None:
         """Take a step for each row of `record`, and fill it in."""
         state, steps = self._state, len(record.outputs)
         was_on, pose = state.outputs.astype(np.uint8), np.array(state.pose, np.int32)
         key = step_key(state.seed, state.step + 1)
-        network, has_turtle = self._network, self._params.turtle
-        _run(network, self._variant, self._world, was_on, pose, state.dot, key, has_turtle, replay, record)
-        network.stimulated[:] -= steps
+        _run(self._network, self._variant, self._world, was_on, pose, state.dot, key, replay, record)
+        self._network.stimulated[:] -= steps
         state.pose = tuple(pose.tolist())
         state.step += steps
         if steps:
