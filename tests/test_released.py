@@ -1,0 +1,74 @@
+"""What the last release stored still opens, whole. There is a test for each row of released/README.md."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from aplysia import load_network, read_genome, wire
+
+RELEASED = Path(__file__).with_name("released")
+ANSWERS = json.loads((RELEASED / "answers.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def copies(aplysia):
+    shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
+
+
+def succeeded(outcome):
+    assert outcome.status == 0, outcome.err
+    return outcome.figures
+
+
+def test_a_run_goes_on_as_it_did(aplysia):
+    succeeded(aplysia("turtle", "--resume", "temperon-run.npz", "--steps", 300, "--out", "on", "--json"))
+    with np.load("on/run.npz") as now, np.load("temperon-run-continued.npz") as then:
+        for name in ("outputs", "pose", "final_weights"):
+            np.testing.assert_array_equal(now[name], then[name], name, strict=True)
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_network_gives_the_same_answers(aplysia, name):
+    named = succeeded(aplysia("recognize", name, ANSWERS[name]["data"], "--json"))
+    assert named["answers"] == ANSWERS[name]["answers"]
+
+
+def test_an_unfinished_network_goes_on_learning(aplysia):
+    name, options = "figures-network-unfinished.npz", ("--data", "figures", "--examples", 40, "--epochs", 6)
+    done = succeeded(aplysia("train", "--resume", name, *options, "--out", "on", "--json"))
+    before, after = load_network(name), load_network("on/network.npz")
+    assert done["passes"] > before.record.passes
+    assert (after.net.wiring.weight != before.net.wiring.weight).any()
+
+
+def test_a_network_still_knows_the_table_that_it_learned(aplysia):
+    succeeded(aplysia("train", "--resume", "wine-network.npz", "--data", "wine.csv", "--out", "on", "--json"))
+
+
+def test_a_genome_grows_the_same_net():
+    genome = read_genome("genome.toml")
+    neurons = sum(len(genome.span(sheet.name)) for sheet in genome.sheets)
+    assert (neurons, len(wire(genome).target)) == (181, 1179)
+
+
+def test_a_journal_gives_its_table_with_no_row_run_again(aplysia):
+    Path("sweep/table.csv").unlink()
+    done = succeeded(aplysia("sweep", "sweep.toml", "--out", "sweep", "--workers", 1, "--json"))
+    assert done["rows_kept"] == done["rows"] == 6
+    assert Path("sweep/table.csv").read_bytes() == (RELEASED / "sweep/table.csv").read_bytes()
+
+
+def test_a_verilog_package_passes(aplysia):
+    succeeded(
+        aplysia(
+            "regress", "--verilog", "verilog", "--seeds", 1, "--engine", "icarus", "--workers", 1, "--json"
+        )
+    )
+
+
+@pytest.mark.parametrize("case", sorted(path.name for path in RELEASED.glob("*.case.json")))
+def test_a_case_passes(aplysia, case):
+    succeeded(aplysia("regress", "--replay", case, "--engine", "icarus", "--workers", 1, "--json"))
