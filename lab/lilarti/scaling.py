@@ -11,6 +11,8 @@ BRIGHTEST = 0.5
 """The output, as a share of the limit, for the largest value in training. A lit pixel of a figure has it."""
 DEVIATION = 0.35
 """The output for a value one standard deviation from the mean, when each input has two sensors."""
+ROUNDING = 1e-12
+"""An input whose spread is within this share of its size differs only by rounding, and counts as constant."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Scaling:
     @classmethod
     def _of(cls, origin: Reals, unit: Reals, paired: bool) -> "Scaling":
         # An input that never varied in training says nothing, so its sensors stay silent.
-        factor = np.broadcast_to((unit != 0) / _or_one(unit), origin.shape)
+        factor = (np.abs(unit) > ROUNDING * np.abs(origin)) / _or_one(unit)
         return cls(tuple(origin.tolist()), tuple(factor.tolist()), paired)
 
     @property

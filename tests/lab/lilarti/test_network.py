@@ -76,6 +76,14 @@ def test_scaling_takes_no_notice_of_a_columns_units(unit, offset):
     assert shares[:, 0].any() and not shares[:, [2, 5]].any()
 
 
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_column_that_differs_only_by_rounding_is_constant(paired):
+    shares = np.random.default_rng(0).dirichlet(np.ones(5), 50)
+    values = np.c_[shares.sum(axis=1), np.full(50, 0.1), 1.7e9 + np.arange(50), 1e-20 * shares[:, 0]]
+    assert np.ptp(values[:, 0]) > 0
+    assert np.sign(Scaling.fitted(values, False, paired).factor).tolist() == [0, 0, 1, 1]
+
+
 def test_a_plain_background_is_silent_whether_dark_or_light():
     dark, light = FIGURES.values, 500 - FIGURES.values
     assert np.array_equal(Scaling.fitted(light, pixels=True)(light), dark / 1000)
