@@ -69,11 +69,12 @@ class Coding:
     """In order of input, so that a chip can code each word as it arrives. Every input has at least one."""
 
     def __post_init__(self) -> None:
-        if self.bits not in WORDS or self.ramps.dtype != RAMP or self.ramps.ndim != 1:
+        kinds = [(array.dtype, array.ndim) for array in (self.step, self.offset, self.ramps)]
+        if self.bits not in WORDS or kinds != [(np.float64, 1), (np.float64, 1), (RAMP, 1)]:
             raise InputError("the coding has no known format")
         r, first = self.ramps, np.diff(self.ramps["input"], prepend=-1) != 0
         checks = {
-            "step": self.step.ndim == 1 and np.isfinite(self.step) & (self.step > 0),
+            "step": np.isfinite(self.step) & (self.step > 0),
             "offset": self.offset.shape == self.step.shape and np.isfinite(self.offset),
             "input": np.array_equal(r["input"][first], np.arange(self.step.size)),
             "sensor": np.sort(r["sensor"]) == np.arange(len(r)),

@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti.coding import Reals
+from aplysia.golden.lilarti.genome import Sheet
 from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.data.recipe import Recipe
 from aplysia.lab.lilarti.datasets import Data, Form, checked_values, class_names
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.scaling import Reals, Scaling
+from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.user_data import MAX_CLASSES
 
 try:
@@ -79,7 +81,9 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             data = _as_data(self.network_.form, values, labels, self.classes_)
         scaler = self._scaler.partial_fit(values)
         varies = np.isclose(scaler.scale_**2, scaler.var_, atol=0)  # a constant column gets a scale of 1
-        self.network_.scaling = Scaling.standard(scaler.mean_, scaler.scale_ * varies)
+        self.network_.coding = Scaling.standard(scaler.mean_, scaler.scale_ * varies).coding(
+            False, Sheet.limit
+        )
         return self._train(data, epochs=1)
 
     def predict_proba(self, X: ArrayLike) -> Reals:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import start
+from aplysia.golden.lilarti.coding import Coding, Reals
 from aplysia.golden.lilarti.formats import Role
-from aplysia.golden.lilarti.genome import Genome
+from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Engine, Ints, Net
 from aplysia.lab.lilarti import probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form, checked_values
@@ -28,7 +29,7 @@ BLOCK_VALUES = 1 << 16
 
 @dataclass(eq=False)
 class Network:
-    """A net, the form and scaling of its data, and the record of its latest training.
+    """A net, the form and coding of its data, and the record of its latest training.
 
     training, unseen = load_data("digits").split()
     network = Network.for_data(training)
@@ -38,8 +39,10 @@ class Network:
 
     net: Net
     form: Form
-    scaling: Scaling
+    coding: Coding
     record: Record | None = None
+    scaling: Scaling | None = None
+    """In a network that release 0.1.0 saved, the real numbers that it learned by. `coding` is near them."""
 
     @classmethod
     def for_data(
@@ -48,26 +51,31 @@ class Network:
         """An untrained network, scaled to the training `data`. Without a genome, one is sized to fit."""
         form = data.form
         if genome is None:
-            scaling = Scaling.fitted(data.values, form.pixels)
-            return cls(grow_sized(genome_for(form, scaling, hidden), scaling, seed), form, scaling)
+            coding = Scaling.fitted(data.values, form.pixels).coding(form.pixels, Sheet.limit, data.values)
+            return cls(grow_sized(genome_for(form, coding, hidden), form, coding, seed), form, coding)
         if hidden is not None:
             raise InputError("hidden sizes a genome, so it cannot be used with one that is given")
         net = start.grow(genome, seed)
-        paired = len(Ports.of(net).inputs) == 2 * form.recipe.size
-        network = cls(net, form, Scaling.fitted(data.values, form.pixels, paired))
-        network.net = start.with_decision_lists(net, network._narrow_aims(), seed)
+        ports, inputs = Ports.of(net), form.recipe.size
+        if len(ports.inputs) not in (inputs, 2 * inputs):
+            raise InputError(
+                f"the data has {inputs:,} inputs, and each needs one sensor neuron or two, "
+                f"but the genome has {len(ports.inputs):,} besides its keyboard"
+            )
+        scaling = Scaling.fitted(data.values, form.pixels, paired=len(ports.inputs) > inputs)
+        network = cls(net, form, scaling.coding(form.pixels, ports.limits[ports.inputs], data.values))
+        network.net = start.with_decision_lists(network.net, network._narrow_aims(), seed)
         return network
 
     def __post_init__(self) -> None:
-        sensors, inputs = len(self.ports.inputs), self.form.recipe.size
-        if (
-            not self.scaling.sensors == sensors
-            or not len(self.scaling.origin) == len(self.scaling.factor) == inputs
+        if self.net.coded != (self.scaling is None):
+            self.net = replace(self.net, coded=self.scaling is None)
+        if (self.coding.inputs, self.coding.sensors) != (self.form.recipe.size, len(self.ports.inputs)):
+            raise InputError("the coding does not fit the data's inputs and the genome's sensors")
+        if np.any(
+            self.coding.ramps["top"] > self.ports.limits[self.ports.inputs[self.coding.ramps["sensor"]]]
         ):
-            raise InputError(
-                f"the data has {inputs:,} inputs, and each needs one sensor neuron or two, "
-                f"but the genome has {sensors:,} besides its keyboard"
-            )
+            raise InputError("the coding asks more of a sensor than its limit")
         sizes, classes = [len(keys) for keys in self.ports.keys], [len(names) for names in self.form.classes]
         if len(sizes) != len(classes) or any(np.less(sizes, classes)):
             raise InputError(
@@ -89,10 +97,24 @@ class Network:
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
         return np.concatenate(
             [
-                self.ports.examples(self.scaling(rows[b]), None if labels is None else labels[b])
+                self.ports.examples(self._sensed(rows[b]), None if labels is None else labels[b])
                 for b in blocks
             ]
         )
+
+    def coded_examples(self, words: Ints, labels: Ints | None = None) -> Ints:
+        """The same for raw samples, as a classifier core takes them."""
+        return self.ports.examples(self.coding.outputs(words), labels)
+
+    def for_core(self) -> "Network":
+        """The network as a chip can hold it, which only differs if it has a `scaling` in real numbers."""
+        return self if self.scaling is None else Network(self.net, self.form, self.coding)
+
+    def _sensed(self, rows: Reals) -> Ints:
+        if self.scaling is None:
+            return self.coding.outputs(self.coding.words(rows))
+        limits = self.ports.limits[self.ports.inputs].astype(np.float32)
+        return np.asarray(np.rint(self.scaling(rows).astype(np.float32) * limits), np.int16)
 
     def plan(self, **fields: Any) -> Plan:
         """A `Plan` with this network's defaults.
@@ -174,7 +196,7 @@ class Network:
     def _narrow_aims(self) -> dict[int, int]:
         """The output sheets on which a pressed key asks for an input short of saturation, and that input."""
         first_classes = np.zeros((1, len(self.ports.keys)), int)
-        pressed = self.ports.examples(np.zeros((1, self.scaling.sensors)), first_classes)
+        pressed = self.ports.examples(np.zeros((1, self.coding.sensors), int), first_classes)
         i0, aims = probing.terminals(self.net, pressed[0])["i0"], {}
         for index, sheet in enumerate(self.net.sheets):
             aim = int(i0[sheet["first"]])

@@ -1,4 +1,4 @@
-"""Saved networks: an `.npz` file with the genome, every connection, the scaling and the training record."""
+"""Saved networks: an `.npz` file with the genome, every connection, the coding and the training record."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti.coding import Coding
 from aplysia.golden.lilarti.genome import FULL_CATALYST, Genome
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
 from aplysia.golden.lilarti.net import Net
@@ -14,39 +15,51 @@ from aplysia.lab.files import Archive, refuse_to_replace, save_archive
 from aplysia.lab.lilarti.datasets import Form
 from aplysia.lab.lilarti.genomes import toml as genome_toml
 from aplysia.lab.lilarti.network import Network
+from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.training import Record
 
 KIND, VERSION = "LILARTI network", 1
+_CODING = "step", "offset", "ramps"
 
 
 @dataclass
 class _About:
     genome: str
     form: Form
-    scaling: Scaling
     record: Record | None
+    bits: int = 16
+    scaling: Scaling | None = None
 
 
 def save_network(network: Network, path: str | Path, force: bool = False) -> None:
     """Write the whole state, but none of the examples. A file that exists is replaced only with `force`."""
     refuse_to_replace([Path(path)], force)
-    about = _About(
-        genome_toml.format_genome(network.net.genome), network.form, network.scaling, network.record
-    )
-    save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), vars(network.net.wiring))
+    genome, coding = genome_toml.format_genome(network.net.genome), network.coding
+    about = _About(genome, network.form, network.record, coding.bits, network.scaling)
+    arrays = vars(network.net.wiring) | {name: getattr(coding, name) for name in _CODING}
+    save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), arrays)
 
 
 def load_network(path: str | Path) -> Network:
     archive = Archive(Path(path))
     saved = archive.about(KIND, VERSION)
     arrays = {field.name: archive.array(field.name) for field in fields(Wiring)}
+    coded = [] if saved.get("scaling") else [archive.array(name) for name in _CODING]
     try:
         about = msgspec.convert(saved, _About)
         net = _checked(genome_toml.parse(about.genome), Wiring(**arrays))
-        return Network(net, about.form, about.scaling, about.record)
+        coding = _converted(about.scaling, net, about.form) if about.scaling else Coding(about.bits, *coded)
+        return Network(net, about.form, coding, about.record, about.scaling)
     except (msgspec.ValidationError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _converted(scaling: Scaling, net: Net, form: Form) -> Coding:
+    ports = Ports.of(net)
+    if len(scaling.origin) != len(scaling.factor) or scaling.sensors != len(ports.inputs):
+        raise InputError("its scaling does not fit its genome")
+    return scaling.coding(form.pixels, ports.limits[ports.inputs])
 
 
 def _checked(genome: Genome, wiring: Wiring) -> Net:

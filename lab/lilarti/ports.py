@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
@@ -50,16 +50,28 @@ class Ports:
         )
         return cls(net, np.flatnonzero(inputs), np.flatnonzero(bias), by_sheet)
 
-    def examples(self, shares: NDArray[np.float64], labels: Ints | None = None) -> Ints:
-        """The EXT that gives each input sensor that share of its limit, and presses the labels' keys."""
-        sheet = self.net.sheet_of[self.net.neurons(Role.SENSOR)]
-        wanted = np.zeros((len(shares), len(sheet)), np.float32)
-        wanted[:, self.inputs], wanted[:, self.bias] = shares, HELD
+    @cached_property
+    def limits(self) -> Ints:
+        """Each sensor's largest output."""
+        return np.asarray(self.net.sheets["limit"][self._sheets])
+
+    @cached_property
+    def held(self) -> Ints:
+        """Each sensor's output, if it is a bias or a pressed key."""
+        return np.asarray(np.rint(HELD * self.limits), np.int16)
+
+    @cached_property
+    def _sheets(self) -> Ints:
+        return self.net.sheet_of[self.net.neurons(Role.SENSOR)]
+
+    def examples(self, outputs: Ints, labels: Ints | None = None) -> Ints:
+        """The EXT that gives the input sensors those outputs, and presses the labels' keys."""
+        wanted = np.zeros((len(outputs), len(self.held)), np.int16)
+        wanted[:, self.inputs], wanted[:, self.bias] = outputs, self.held[self.bias]
         for keys, label in zip(self.keys, () if labels is None else labels.T, strict=False):
             rows = np.flatnonzero(label != UNKNOWN)
-            wanted[rows, keys[label[rows]]] = HELD
-        wanted *= self.net.sheets["limit"][sheet].astype(np.float32)
-        return np.asarray(self.net.inverses.clip(0, MAX_OUTPUT)[sheet, np.rint(wanted).astype(np.int16)])
+            wanted[rows, keys[label[rows]]] = self.held[keys[label[rows]]]
+        return wanted if self.net.coded else self.net.inverses.clip(0, MAX_OUTPUT)[self._sheets, wanted]
 
     def answers(self, outputs: Ints) -> Ints:
         """RECOGNIZE: on each output sheet, the neuron that fires more than any other, or `UNKNOWN`."""

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.net import Ints
-from aplysia.lab.lilarti.scaling import Reals
 
 MAX_COMPARED = 20_000_000_000
 """Pairs of images times pixels."""

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from aplysia.golden.lilarti import start
+from aplysia.golden.lilarti.coding import Coding
 from aplysia.golden.lilarti.genome import Genome, Sigmoid
 from aplysia.golden.lilarti.genome.sizing import SHARP, Tuning, sized_genome
 from aplysia.golden.lilarti.net import Net
 from aplysia.lab.lilarti.datasets import Form
-from aplysia.lab.lilarti.scaling import Scaling
 
 BROAD = Tuning(
     hidden=Sigmoid(onset=0, saturation=0.11, window=0.005),
@@ -26,22 +26,22 @@ FEW_INPUTS = 3
 """Examples fill a space of so few inputs densely, so sharp borders pay there. With more, broad ones do."""
 
 
-def genome_for(form: Form, scaling: Scaling, hidden: int | None) -> Genome:
+def genome_for(form: Form, coding: Coding, hidden: int | None) -> Genome:
     columns = form.recipe.shape[1]
     classes = [len(names) for names in form.classes]
-    tuning = BROAD if _broad(scaling) else SHARP
-    return sized_genome((scaling.sensors // columns, columns), classes, hidden, tuning)
+    tuning = BROAD if _broad(coding) else SHARP
+    return sized_genome((coding.sensors // columns, columns), classes, hidden, tuning)
 
 
-def grow_sized(genome: Genome, scaling: Scaling, seed: int) -> Net:
+def grow_sized(genome: Genome, form: Form, coding: Coding, seed: int) -> Net:
     """The starting weights for such a genome. The fewer the sensors, the wider they scatter."""
-    if not _broad(scaling):
-        return start.grow(genome, seed, max(1, 4.4 / math.sqrt(scaling.sensors)))
-    return _mirrored(start.grow(genome, seed, max(0.55, 5.5 / math.sqrt(scaling.sensors))))
+    if not _broad(coding):
+        return start.grow(genome, seed, max(1, 4.4 / math.sqrt(coding.sensors)))
+    return _mirrored(start.grow(genome, seed, max(0.55, 5.5 / math.sqrt(coding.sensors))))
 
 
-def _broad(scaling: Scaling) -> bool:
-    return scaling.paired and len(scaling.origin) > FEW_INPUTS
+def _broad(coding: Coding) -> bool:
+    return coding.sensors > coding.inputs > FEW_INPUTS
 
 
 def _mirrored(net: Net) -> Net:

@@ -69,7 +69,7 @@ def write_verilog(
     elif weights is not None or seed is not None:
         raise InputError("weights and a seed are for temperon; LILARTI starts from a network")
     elif network is not None:
-        network = network if isinstance(network, Network) else load_network(Path(network))
+        network = (network if isinstance(network, Network) else load_network(Path(network))).for_core()
         params = sized_design(network.net, design)
     package = Package(params=params, prefix=processor if prefix is None else prefix, reset=reset, bare=bare)
     folder = None if out is None else Path(out)

@@ -9,7 +9,6 @@ import numpy as np
 from aplysia.boards.designs import design
 from aplysia.golden.lilarti.compiler import Image, design_for
 from aplysia.golden.lilarti.formats import Role
-from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
 from aplysia.golden.lilarti.registers import Region, read
@@ -28,37 +27,20 @@ def sized_design(net: Net, chosen: Mapping[str, Any]) -> LilartiParams:
 def synthetic_examples(network: Network, count: int, rng: np.random.Generator) -> Ints:
     """Rows of EXT for random inputs, with random labels."""
     labels = np.column_stack([rng.integers(len(names), size=count) for names in network.form.classes])
-    shares = rng.uniform(-0.5, 0.5, (count, network.scaling.sensors)).clip(0)
-    return network.ports.examples(shares, labels)
+    shares = rng.uniform(-0.5, 0.5, (count, network.coding.sensors)).clip(0)
+    return network.ports.examples((shares * network.ports.limits[network.ports.inputs]).astype(int), labels)
 
 
 def host_recipe(network: Network, image: Image) -> dict[str, Any]:
     """How values become sensors' outputs, and where the answers are read. The package's guide explains it."""
-    net, ports, scaling = network.net, network.ports, network.scaling
-    sheets = net.sheet_of[net.neurons(Role.SENSOR)]
-    silence = np.zeros((1, scaling.sensors))
-    sensors = [
-        {"rest": rest} for rest in image.sensor_outputs(ports.examples(silence))[0, : len(sheets)].tolist()
+    net, ports, coding = network.net, network.ports, network.coding
+    rest = ports.examples(np.zeros((1, coding.sensors), int))[0].tolist()
+    inputs = [
+        {"step": s, "offset": o} for s, o in zip(coding.step.tolist(), coding.offset.tolist(), strict=True)
     ]
-
-    outputs = image.sensor_outputs(net.inverses.clip(0, MAX_OUTPUT)[sheets].T)
-    tables: dict[int, list[int]] = {}
-    for number, sensor in enumerate(ports.inputs.tolist()):
-        below, value = divmod(number, len(scaling.origin))
-        sheet = int(sheets[sensor])
-        if sheet not in tables:
-            tables[sheet] = outputs[: net.sheets["limit"][sheet] + 1, sensor].tolist()
-        sensors[sensor] = {
-            "input": value,
-            "origin": scaling.origin[value],
-            "factor": -scaling.factor[value] if below else scaling.factor[value],
-            "table": list(tables).index(sheet),
-        }
-
-    def pressed(label: int, key: int) -> int:
-        labels = np.minimum(label, [[len(keys) - 1 for keys in ports.keys]])
-        return int(image.sensor_outputs(ports.examples(silence, labels))[0, key])
-
+    table = coding.ramps.copy()
+    table["sensor"] = ports.inputs[table["sensor"]]
+    ramps = [dict(zip(table.dtype.names or (), row, strict=True)) for row in table.tolist()]
     addresses = read(Region.NEURON, image.numbers[net.neurons(Role.OUTPUT)])["address"].tolist()
     questions = []
     for names, keys in zip(network.form.classes, ports.keys, strict=True):
@@ -66,8 +48,8 @@ def host_recipe(network: Network, image: Image) -> dict[str, Any]:
         padded = [*names, *[None] * (len(keys) - len(names))]
         questions.append(
             [
-                {"class": name, "address": addresses.pop(0), "key": key, "pressed": pressed(label, key)}
-                for label, (name, key) in enumerate(zip(padded, keys.tolist(), strict=True))
+                {"class": name, "address": addresses.pop(0), "key": key, "pressed": int(ports.held[key])}
+                for name, key in zip(padded, keys.tolist(), strict=True)
             ]
         )
-    return {"sensors": sensors, "tables": list(tables.values()), "questions": questions}
+    return {"bits": coding.bits, "inputs": inputs, "rest": rest, "ramps": ramps, "questions": questions}

@@ -90,7 +90,9 @@ class LilartiTrial:
             for name in sorted(self._constants, key=lambda name: name.count(".")):  # one sheet's come last
                 genome = _changed(genome, name, self._constants[name])
             if self._genome is None:  # a sized genome is grown as it stands
-                network = dataclasses.replace(network, net=grow_sized(genome, network.scaling, seed))
+                network = dataclasses.replace(
+                    network, net=grow_sized(genome, network.form, network.coding, seed)
+                )
             else:
                 network = Network.for_data(training, genome, None, seed)
         return network, training, unseen

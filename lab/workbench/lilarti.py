@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.compiler import design_for
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
@@ -15,7 +16,6 @@ from aplysia.lab.engines import EngineOptions
 from aplysia.lab.lilarti.datasets import UNKNOWN
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.scaling import Reals
 from aplysia.lab.lilarti.study import Source
 from aplysia.lab.workbench import actions, waves
 from aplysia.lab.workbench.course import Course
@@ -144,7 +144,7 @@ class LilartiView:
         self._layout, self._shown = waves.layout(network.net), dict[str, Any]()
         axis = None if network.form.pixels else 0
         low, high = np.asarray(values.min(axis)), np.asarray(values.max(axis))
-        on_white = min(network.scaling.factor) < 0
+        on_white = network.coding.uniform and network.coding.ramps["falling"][0]
         self._blank, self._contrast = (high, low - high) if on_white else (low, high - low)
         self._samples = 0
         self._sample()

@@ -186,21 +186,20 @@ def test_a_host_that_follows_the_guide_recognises_and_teaches_as_the_network_doe
     """It knows only the package's files. The testbench holds the Verilog to the model used here."""
     guide, about = (folder / "module.md").read_text(), json.loads((folder / "module.json").read_text())
     at = {name: int(address, 16) for address, name in re.findall(r"\| `(0x\w+)` \| (\w+)", guide)}
-    sensors, tables, [question] = about["network"].values()
+    _, inputs, rest, ramps, [question] = about["network"].values()
     model = DitherCycles(Package.read(folder / "module.json").params)
 
     def send(*requests):
         trace = model.run(new_host(np.concatenate(requests)), 20_000)
         return trace["o_data"][trace["o_valid"] != 0].tolist()
 
-    def output(sensor, values):
-        if "input" not in sensor:
-            return sensor["rest"]
-        share = min(max((values[sensor["input"]] - sensor["origin"]) * sensor["factor"], 0), 1)
-        return tables[sensor["table"]][round(share * (len(tables[sensor["table"]]) - 1))]
-
     def present(values, label=None):
-        outputs = [output(sensor, values) for sensor in sensors]
+        words = [round((v - its["offset"]) / its["step"]) for v, its in zip(values, inputs, strict=True)]
+        outputs, before = list(rest), 0
+        for r in ramps:
+            way = (min(max(words[r["input"]], -32768), 32767) - r["origin"]) * (-1 if r["falling"] else 1)
+            level = min(max(way, 0) * r["factor"] >> r["shift"], r["top"])
+            outputs[r["sensor"]], before = max(level - before * r["less"], 0), level
         if label is not None:
             outputs[question[label]["key"]] = question[label]["pressed"]
         words = send(

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis.strategies import floats, integers
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.lilarti import probing
-from aplysia.lab.lilarti.datasets import UNKNOWN, Data, figure_data
+from aplysia.lab.lilarti.datasets import UNKNOWN, Data, figure_data, load_data
 from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import load_network, save_network
@@ -67,13 +68,18 @@ def test_bad_values_are_refused(trained, values):
         trained.recognize(values)
 
 
+def sensed(values):
+    data = Data.of(values, np.arange(len(values)) % 2)
+    network = Network.for_data(data)
+    return network.coding, network.examples(data.values)[:, network.ports.inputs]
+
+
 @given(floats(1e-6, 1e6), floats(-100, 100))
-def test_scaling_takes_no_notice_of_a_columns_units(unit, offset):
+def test_the_coding_takes_no_notice_of_a_columns_units(unit, offset):
     values = np.random.default_rng(0).normal(size=(20, 3)) * [1, 1, 0]
-    other = (values + offset) * [1, unit, unit]
-    shares = Scaling.fitted(values, pixels=False)(values)
-    assert np.allclose(Scaling.fitted(other, pixels=False)(other), shares)
-    assert shares[:, 0].any() and not shares[:, [2, 5]].any()
+    coding, outputs = sensed(values)
+    assert np.abs(sensed((values + offset) * [1, unit, unit])[1] - outputs).max() <= 4
+    assert outputs[:, 0].any() and not outputs[:, coding.ramps["sensor"][coding.ramps["input"] == 2]].any()
 
 
 @pytest.mark.parametrize("paired", [True, False])
@@ -84,10 +90,33 @@ def test_a_column_that_differs_only_by_rounding_is_constant(paired):
     assert np.sign(Scaling.fitted(values, False, paired).factor).tolist() == [0, 0, 1, 1]
 
 
-def test_a_plain_background_is_silent_whether_dark_or_light():
-    dark, light = FIGURES.values, 500 - FIGURES.values
-    assert np.array_equal(Scaling.fitted(light, pixels=True)(light), dark / 1000)
-    assert Scaling.fitted(np.random.default_rng(0).random((9, 9)), pixels=True).paired
+def test_words_are_round_multiples_of_the_values_and_one_wild_value_costs_no_detail():
+    rng = np.random.default_rng(0)
+    values = np.c_[
+        rng.integers(4096, size=400), rng.random(400), 1e6 + rng.integers(9, size=400), rng.random(400)
+    ]
+    values[0, 3] = -9e9
+    coding, _ = sensed(values)
+    assert coding.step == pytest.approx([1, 1e-4, 1, 1e-4]) and coding.offset.tolist() == [0, 0, 1e6, 0]
+
+
+@pytest.mark.parametrize(("white", "bits"), [(1, 8), (16, 8), (255, 8), (500, 16), (0.01, 16)])
+def test_a_plain_background_is_silent_whether_dark_or_light(white, bits):
+    dark = FIGURES.values.reshape(81, 11, 11) / 500 * white
+    for coding, outputs in sensed(dark), sensed(white - dark):
+        assert coding.uniform and coding.bits == bits and np.abs(outputs - FIGURES.values).max() <= 2
+    assert sensed(np.random.default_rng(0).random((9, 3, 3)))[0].sensors == 18
+
+
+def test_a_network_of_the_last_release_is_nearly_the_same_in_whole_numbers(tmp_path):
+    released = Path(__file__).parents[2] / "released"
+    old, values = load_network(released / "wine-network.npz"), load_data(released / "wine.csv").values
+    save_network(old, tmp_path / "again.npz")
+    assert np.array_equal(load_network(tmp_path / "again.npz").examples(values), old.examples(values))
+    new = old.for_core()
+    assert np.array_equal(new.coded_examples(new.coding.words(values)), new.examples(values))
+    assert np.abs(new.outputs(values) - old.outputs(values)).max() < 30
+    assert new.names(values) == old.names(values)
 
 
 @given(integers(3, 100), integers(0, 100))
@@ -104,7 +133,7 @@ def test_a_split_keeps_every_example_once_and_each_label_in_proportion(count, se
 def test_a_saved_network_answers_alike_and_is_not_replaced_unasked(trained, tmp_path):
     save_network(trained, tmp_path / "a.npz")
     again = load_network(tmp_path / "a.npz")
-    assert (again.form, again.scaling, again.record) == (trained.form, trained.scaling, trained.record)
+    assert (again.form, again.record) == (trained.form, trained.record)
     assert np.array_equal(again.outputs(FIGURES.values), trained.outputs(FIGURES.values))
     with pytest.raises(InputError, match="already exists"):
         save_network(trained, tmp_path / "a.npz")
