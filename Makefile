@@ -5,7 +5,7 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CONDA_PACKAGES := python=3.12 pip "verilator>=5.036" "iverilog>=12" cxx-compiler make zlib lz4-c
 export PATH := $(VENV)/bin:$(PATH)
 
-.PHONY: browser demo test lint signoff signoff-boards pins clean
+.PHONY: browser demo test lint signoff signoff-boards signoff-least pins clean
 
 demo: .venv/core.stamp
 	aplysia turtle --seed 27 --steps 12000
@@ -19,7 +19,7 @@ lint: .venv/dev.stamp
 	mypy
 	PYTHONPATH=.mypy lint-imports
 
-signoff: .venv/dev.stamp signoff-boards
+signoff: .venv/dev.stamp signoff-boards signoff-least
 	python -m aplysia.sim.signoff docs/verification.md
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest -m signoff -n auto --dist worksteal
 
@@ -29,6 +29,16 @@ signoff-%: .venv/dev.stamp
 
 signoff-boards: .venv/dev.stamp
 	python -m aplysia.lab.boards.signoff docs/boards.md
+
+# Tests that reach every dependency, on the least Python and versions that pyproject.toml allows.
+LEAST := build/least
+LEAST_TESTS := tests/golden tests/app/test_turtle.py tests/lab/lilarti tests/lab/temperon tests/lab/sweeps \
+	tests/lab/workbench/test_server.py
+signoff-least: .venv/dev.stamp
+	uv venv --quiet --clear --python 3.11 $(LEAST)
+	uv pip install --quiet --python $(LEAST) --resolution lowest-direct --editable ".[dask,gym,parquet,sklearn]"
+	uv pip install --quiet --python $(LEAST) hypothesis pandas psutil pytest pytest-xdist pywellen
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(LEAST)/bin/python -m pytest -n auto $(LEAST_TESTS)
 
 # The workbench's tests drive Chromium, and fail without it. Only root can install Debian's.
 browser:

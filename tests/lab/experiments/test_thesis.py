@@ -1,4 +1,4 @@
-"""Each of the thesis's experiments at a small size, held to what its controls must show."""
+"""Each of the thesis's experiments on a few seeds, held to its findings and to its controls."""
 
 import csv
 from pathlib import Path
@@ -23,7 +23,7 @@ def executor():
 @pytest.fixture
 def small(executor, tmp_path):
     def run(name, **setting):
-        result = experiment(name).run(Setting(executor=executor, small=True, **setting))
+        result = experiment(name).run(Setting(executor=executor, **{"small": True} | setting))
         result.figure.set_layout_engine("none")  # laying out takes most of a figure's time
         result.save(tmp_path)
         return {tuple(row.values())[:3]: row["value"] for row in result.table}
@@ -46,23 +46,33 @@ def test_likelihood_marks_as_the_listing_does_and_tends_to_the_closed_form(aplys
     assert "already exists" in aplysia("reproduce", "likelihood", "--out", "here").err
 
 
-def test_rules_differ_only_while_learning(small):
-    found = small("rules")
+def test_the_findings_on_the_rules(small):
+    found = small("rules", small=False, seeds=40)
+    covered, cycles = (
+        {rule: value for (rule, arm, key), value in found.items() if (arm, key) == ("learning", measure)}
+        for measure in ("covered", "cycles")
+    )
+    assert covered["the listing"] > 2 * found["the listing", "learning off", "covered"]
+    assert cycles["push up/down"] == 1 and covered["push up/down"] < covered["the listing"] / 5
+    assert cycles["random increment"] < cycles["the listing"] < cycles["swapped"]
+    assert covered["no forced oscillation"] > 3 * covered["the listing"]
     for rule in ("swapped", "push up/down", "random increment"):
         assert found[rule, "learning off", "covered"] == found["the listing", "learning off", "covered"]
-        assert found[rule, "learning", "covered"] != found["the listing", "learning", "covered"]
 
 
-def test_cell_count_changes_the_network_but_not_the_random_walk(small):
-    found = small("cell-count")
-    assert found["4 cells", "learning", "covered"] != found["16 cells", "learning", "covered"]
+def test_a_larger_net_is_slower_to_settle_into_a_cycle(small):
+    found = small("cell-count", seeds=100)
+    assert found["4 cells", "learning", "cycles"] > 2 * found["16 cells", "learning", "cycles"] > 0
     assert found["4 cells", "random walk", "covered"] == found["16 cells", "random walk", "covered"]
 
 
-def test_senses_changes_what_the_turtle_does(small):
-    found = small("senses", seeds=20)
-    three, five = (found[f"{count} senses, 16 cells", "learning", "covered"] for count in (3, 5))
-    assert three != five
+def test_five_senses_keep_the_turtle_near_the_dot_for_longer_than_three(small):
+    found = small("senses", small=False, seeds=40)
+    three, five = (
+        sum(found[f"{count} senses, {cells} cells", "learning", "near"] for cells in (4, 16, 64))
+        for count in (3, 5)
+    )
+    assert five > 1.5 * three > 0
 
 
 def test_dot_position_measures_each_arm_at_the_same_place(small):
