@@ -100,6 +100,8 @@ class Link:
         self._unanswered = Frame(kind, self._sequence, body)
         reply = self._exchange(self._unanswered, TRIES)
         self._unanswered = None
+        if reply.kind == Reply.REFUSED:
+            raise Failure(f"{self.port.name}: the board refused a frame that it could not run whole")
         return reply.body
 
     def _exchange(self, frame: Frame, tries: int) -> Frame:
@@ -112,12 +114,13 @@ class Link:
                     if frame.kind == Request.IDENTIFY:
                         if reply.kind == Reply.IDENTITY:
                             return reply
-                    elif reply.kind == Reply.UNCLAIMED and frame.kind == Request.RUN:
-                        raise Failure(f"{self.port.name}: the board was reset, and has lost its state")
-                    elif reply.kind == Reply.DONE and reply.sequence == frame.sequence:
-                        return reply
-                    elif reply.kind == Reply.BUSY and reply.sequence == frame.sequence:
+                    elif reply.kind == Reply.REFUSED and not reply.body:
+                        if frame.kind == Request.RUN:
+                            raise Failure(f"{self.port.name}: the board was reset, and has lost its state")
+                    elif reply.sequence == frame.sequence and reply.kind == Reply.BUSY:
                         failures = heard = 0
+                    elif reply.sequence == frame.sequence and reply.kind != Reply.IDENTITY:
+                        return reply
             self.repeats += 1
         what = f"{heard:,} bytes, but no reply," if heard else "nothing"
         raise NoAnswer(f"{self.port.name}: {what} came from the board in {tries} tries", heard)

@@ -45,7 +45,8 @@ class Request(enum.IntEnum):
 class Reply(enum.IntEnum):
     """What a board answers, always with the number of the last frame that it took."""
 
-    UNCLAIMED = 0
+    REFUSED = 0
+    """With no body, the board is unclaimed. With one, the frame could not run whole, and none of it ran."""
     BUSY = 1
     DONE = 2
     IDENTITY = 3

@@ -19,10 +19,14 @@ BURST = data.StructLayout(
 class BurstPlayer(wiring.Component):
     """Carries out the bursts from `first` up to `end` in a buffer of `depth` bytes, one request at a time.
 
-    `i` is ready only when all is done. The buffer gives `data` two cycles after `address`. The words read
-    come out on `o`, a byte at a time, and `stored` counts those bytes. An unfinished burst, or a read when
-    `depth` bytes are stored, ends the work. Only the state machine waits on the processor's handshakes, and
-    only registers drive its inputs, so that the link adds nothing to a processor's critical path.
+    `i` is ready only when all is done, and its payload must stand until then. The buffer gives `data` two
+    cycles after `address`. The words read come out on `o`, a byte at a time, and `stored` counts those bytes.
+
+    It first rehearses the bursts, with no request and with meaningless words. If one is unfinished, or the
+    words take more than `depth` bytes, it stops there with `refused` set, so that all or none are run.
+
+    Only the state machine waits on the processor's handshakes, and only registers drive its inputs, so that
+    the link adds nothing to a processor's critical path.
     """
 
     def __init__(self, *, depth: int) -> None:
@@ -36,6 +40,7 @@ class BurstPlayer(wiring.Component):
                 "words": In(stream.Signature(WORD_BITS)),
                 "o": Out(BYTES),
                 "stored": Out(range(depth + 1)),
+                "refused": Out(1),
             }
         )
 
@@ -43,7 +48,8 @@ class BurstPlayer(wiring.Component):
         m = Module()
         burst = Signal(BURST, reset_less=True)
         word = Signal(WORD_BITS, reset_less=True)
-        end = Signal.like(self.address)
+        rehearsing = self.refused
+        rewind = Signal()
         more = Signal()
         in_head = Signal()
         bytes_left = Signal(range(BURST_BYTES))
@@ -58,8 +64,8 @@ class BurstPlayer(wiring.Component):
             self.o.payload.eq(word[:8]),
         ]
 
-        m.d.sync += [take_head.eq(0), take_data.eq(0), step.eq(0)]
-        m.d.sync += [more.eq(self.address != end), last.eq(burst.remaining == 0)]
+        m.d.sync += [take_head.eq(0), take_data.eq(0), step.eq(0), rewind.eq(0)]
+        m.d.sync += [more.eq(self.address != self.i.payload.end), last.eq(burst.remaining == 0)]
         with m.If(take_head):
             m.d.sync += burst.eq(Cat(burst.as_value()[8:], self.data))
         with m.Elif(step):
@@ -69,11 +75,11 @@ class BurstPlayer(wiring.Component):
             m.d.sync += word.eq(self.words.payload)
         with m.Elif(take_data | self.o.valid):
             m.d.sync += word.eq(Cat(word[8:], self.data))
-        with m.If(self.i.ready):
-            m.d.sync += [self.address.eq(self.i.payload.first), end.eq(self.i.payload.end)]
+        with m.If(rewind):
+            m.d.sync += self.address.eq(self.i.payload.first)
         with m.Elif(take_head | take_data):
             m.d.sync += self.address.eq(self.address + 1)
-        with m.If(self.i.ready & self.i.valid):
+        with m.If(rewind):
             m.d.sync += self.stored.eq(0)
         with m.Elif(self.o.valid):
             m.d.sync += self.stored.eq(self.stored + 1)
@@ -82,6 +88,7 @@ class BurstPlayer(wiring.Component):
             with m.State("IDLE"):
                 m.d.comb += self.i.ready.eq(1)
                 with m.If(self.i.valid):
+                    m.d.sync += [rehearsing.eq(1), rewind.eq(1)]
                     m.next = "BURST"
             with m.State("BURST"):
                 m.d.sync += [in_head.eq(1), bytes_left.eq(BURST_BYTES - 1)]
@@ -92,6 +99,9 @@ class BurstPlayer(wiring.Component):
                 with m.If(more):
                     m.d.sync += [take_head.eq(in_head), take_data.eq(~in_head)]
                     m.next = "TAKE"
+                with m.Elif(rehearsing & (bytes_left == BURST_BYTES - 1)):  # between two bursts
+                    m.d.sync += [rehearsing.eq(0), rewind.eq(1)]
+                    m.next = "BURST"
                 with m.Else():
                     m.next = "IDLE"
             with m.State("TAKE"):
@@ -101,7 +111,7 @@ class BurstPlayer(wiring.Component):
                 with m.Elif(in_head):
                     m.next = "REQUEST"
                 with m.Else():
-                    m.d.sync += self.requests.valid.eq(1)
+                    m.d.sync += self.requests.valid.eq(~rehearsing)
                     m.next = "OFFER"
             with m.State("REQUEST"):
                 m.d.sync += [in_head.eq(0), bytes_left.eq(WORD_BYTES - 1)]
@@ -110,11 +120,11 @@ class BurstPlayer(wiring.Component):
                 with m.Elif(self.stored[-1]):
                     m.next = "IDLE"
                 with m.Else():
-                    m.d.sync += self.requests.valid.eq(1)
+                    m.d.sync += self.requests.valid.eq(~rehearsing)
                     m.next = "OFFER"
             with m.State("OFFER"):
                 with m.If(~self.requests.valid):
-                    m.d.sync += self.words.ready.eq(~burst.write)
+                    m.d.sync += self.words.ready.eq(~burst.write & ~rehearsing)
                     m.next = "AWAIT"
             with m.State("AWAIT"):
                 with m.If(burst.write):

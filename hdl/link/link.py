@@ -34,7 +34,8 @@ class Link(wiring.Component):
     `routine`. A `RESET` frame claims it, sets its sequence number, abandons any work and pulses `restart`,
     which must reset the processor. A `RUN` frame then runs only if it bears the next number, and is
     answered when it is done. Any other `RUN` frame is answered at once with how the last one stands, and
-    with its words if it is done. `IDENTIFY` is answered with `identity`, and disturbs nothing.
+    with its words if it is done. A frame that cannot run whole does not run at all, and is `REFUSED`.
+    `IDENTIFY` is answered with `identity`, and disturbs nothing.
     """
 
     rx: In(1, init=1)
@@ -92,21 +93,20 @@ class Link(wiring.Component):
         with m.If(owes_identity):
             m.d.comb += [report.header.kind.eq(Reply.IDENTITY), report.length.eq(len(self._identity))]
         with m.Elif(~claimed):
-            m.d.comb += report.header.kind.eq(Reply.UNCLAIMED)
+            m.d.comb += report.header.kind.eq(Reply.REFUSED)
         with m.Elif(busy):
             m.d.comb += report.header.kind.eq(Reply.BUSY)
+        with m.Elif(player.refused):  # the body is the identity's first byte, the link's version
+            m.d.comb += [report.header.kind.eq(Reply.REFUSED), report.length.eq(1)]
         with m.Else():
             m.d.comb += [report.header.kind.eq(Reply.DONE), report.length.eq(player.stored)]
         with m.If(outgoing.i.valid & outgoing.i.ready):
-            m.d.sync += [identifying.eq(owes_identity), owes_identity.eq(0)]
+            m.d.sync += [identifying.eq(owes_identity | player.refused), owes_identity.eq(0)]
             m.d.sync += owes_report.eq(owes_report & owes_identity)
 
         # Running.
-        end = Signal(range(depth))
-        m.d.comb += [
-            player.i.payload.first.eq(Mux(claimed, ROUTINE_BYTES, 0)),
-            player.i.payload.end.eq(Mux(claimed, end, len(self._routine))),
-        ]
+        end = Signal(range(depth), init=len(self._routine))
+        m.d.comb += [player.i.payload.first.eq(Mux(claimed, ROUTINE_BYTES, 0)), player.i.payload.end.eq(end)]
         m.d.sync += player.i.valid.eq(Mux(claimed, waiting & outgoing.i.ready, self.beat))
         with m.If(waiting & outgoing.i.ready):
             m.d.sync += waiting.eq(0)

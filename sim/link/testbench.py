@@ -18,7 +18,7 @@ from aplysia.boards.link import Link
 from aplysia.boards.verilog import convert
 from aplysia.golden.bus import Requests, reads, writes
 from aplysia.golden.errors import Failure
-from aplysia.golden.link import Frame, FrameReader, Reply, Request, batches
+from aplysia.golden.link import VERSION, WORD_BYTES, Frame, FrameReader, Reply, Request, batches
 from aplysia.sim.checker.build import build
 from aplysia.sim.checker.launch import run_tests
 from aplysia.sim.link.ledger import BALANCE, WAIT, audit, ledger_contents, random_requests
@@ -222,15 +222,17 @@ async def a_reset_in_mid_frame_is_reported(core: Any, during: str) -> None:
 
 @cocotb.test()
 async def frames_that_no_driver_sends_do_no_harm(core: Any) -> None:
-    """One too long is dropped whole. A torn burst, or too many reads, stops where it must."""
+    """One too long is dropped. One cut off at any byte, or with a read too many, is refused. None is run."""
     line = Line(core)
     link = await line.start()
-    requests = np.concatenate([writes(9, [1, 2]), reads(8, 40)])
-    _, after = audit(np.delete(requests, 1)[: 1 + BUFFER_BYTES // 4], await balance(link))
+    before, most = await balance(link), BUFFER_BYTES // WORD_BYTES
     await line.ask(Frame(Request.RESET, 0))
     assert await line.ask(Frame(Request.RUN, 1, body(writes(1, np.arange(22)))), Frame(0, 1)) == []
-    assert await line.ask(Frame(Request.RUN, 1, body(requests[:2])[:-1])) == [Frame(Reply.DONE, 1)]
-    [reply] = await line.ask(Frame(Request.RUN, 2, body(requests[2:])))
-    assert len(reply.body) == BUFFER_BYTES
-    await bridge(link.reset)()
-    assert await balance(link) == after
+    first, second = body(writes(8, 1)), body(writes(9, [1, 2]))
+    torn = [first + second[:kept] for kept in (1, 4, 5, 8, 9, 12)]
+    for sequence, bursts in enumerate([*torn, first + body(reads(8, most + 1))], 1):
+        refusal = Frame(Reply.REFUSED, sequence, bytes([VERSION]))
+        assert await line.ask(Frame(Request.RUN, sequence, bursts)) == [refusal]
+    assert await line.ask(Frame(Request.RUN, sequence)) == [refusal]
+    [reply] = await line.ask(Frame(Request.RUN, sequence + 1, body(reads(BALANCE, most))))
+    assert reply == Frame(Reply.DONE, sequence + 1, before.to_bytes(WORD_BYTES, "little") * most)

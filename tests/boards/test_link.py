@@ -7,6 +7,7 @@ import select
 import threading
 import time
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -86,6 +87,14 @@ def test_work_goes_on_after_ctrl_c_in_mid_request(board, monkeypatch):
         patch.setattr(board, "write", interrupt)
         link.transact(writes(1, 2))
     assert link.transact(reads(BALANCE)).tolist() == [audit(writes(1, 2), word)[1]]
+
+
+def test_a_frame_whose_words_overflow_the_reply_is_refused_and_changes_nothing(board):
+    link, word = claimed(board)
+    link.identity = msgspec.structs.replace(link.identity, reply_bytes=4096)
+    with pytest.raises(Failure, match="refused a frame"):
+        link.transact(writes(1, 2), reads(3, 768))
+    assert link.transact(reads(BALANCE)).tolist() == [word]
 
 
 def test_a_real_port_works_until_it_is_unplugged(board):

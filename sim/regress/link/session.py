@@ -22,6 +22,7 @@ from aplysia.golden.link import (
     FLAG,
     MAX_BODY,
     SEQUENCE_BITS,
+    VERSION,
     WORD_BYTES,
     Frame,
     FrameReader,
@@ -207,9 +208,12 @@ class LinkSession(Session):
         while self._wire.read(MAX_BODY):
             pass
         replies = FrameReader().feed(bytes(self._wire.heard))
-        agree("replies", [Reply.DONE, Reply.IDENTITY, Reply.DONE], [reply.kind for reply in replies])
-        words, self._word = audit(requests[: BUFFER_BYTES // WORD_BYTES], self._word)
-        agree("reply", list(np.array(words, "<u4").tobytes()), list(replies[-1].body))
+        last, answer = Reply.REFUSED, bytes([VERSION])
+        if count * WORD_BYTES <= BUFFER_BYTES:
+            words, self._word = audit(requests, self._word)
+            last, answer = Reply.DONE, np.array(words, "<u4").tobytes()
+        agree("replies", [Reply.DONE, Reply.IDENTITY, last], [reply.kind for reply in replies])
+        agree("reply", list(answer), list(replies[-1].body))
         agree("balance", self._word, self._claim(link))
         self.sample(FLOOD_BINS, count * WORD_BYTES)
 
