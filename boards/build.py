@@ -41,7 +41,7 @@ class Build:
         core = board_core(
             contents, board=board.name, mhz=pll.mhz, baud=self.baud, buffer_bytes=family.block_ram_bytes
         )
-        shell = Shell(core, family, pll)
+        shell = Shell(core, board, pll)
         plan = self._platform.prepare(shell, TOP, emit_src=False, script_after_route=REFUSE_NEGATIVE_SLACK)
         self._files: dict[str, str] = plan.files
 

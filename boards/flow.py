@@ -10,6 +10,7 @@ import subprocess
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +18,11 @@ from filelock import FileLock
 
 from aplysia.boards.catalog import INSTALL
 from aplysia.boards.families import TOP, OpenFamily, Resources
+from aplysia.boards.timing import TimedPath, longest_path
 from aplysia.golden.cache import cache_folder, digest
 from aplysia.golden.errors import Failure, InputError
 
-SOURCE, NETLIST, REPORT = f"{TOP}.il", f"{TOP}.json", "report.json"
+SOURCE, NETLIST, REPORT, DELAYS = f"{TOP}.il", f"{TOP}.json", "report.json", f"{TOP}.sdf"
 SYNTHESIS_LOG, ROUTE_LOG = "yosys.log", "nextpnr.log"
 
 PREPARATION = "; ".join(
@@ -89,13 +91,18 @@ def route(
     """Place and route a netlist."""
     command = [*family.nextpnr(platform), family.routed_option, family.routed]
     command += ["--freq", f"{mhz}", "--seed", f"{seed}", "--timing-allow-fail"]
+    command += [] if family.fully_timed else ["--sdf", DELAYS]
     folder = _nextpnr(netlist, constraints, family, command, f"placing and routing, seed {seed}")
     report = json.loads((folder / REPORT).read_text())
     clock, timing = min(report["fmax"].items(), key=lambda item: item[1]["achieved"])
     edge = f"posedge {clock}"
     path = next(path["path"] for path in report["critical_paths"] if path["from"] == path["to"] == edge)
-    ends = (_plain(cell) for cell in (path[0]["to"]["cell"], path[-1]["to"]["cell"]))
-    return Layout(folder, _used(family, report), timing["achieved"], " to ".join(ends))
+    paths = [TimedPath(1000 / timing["achieved"], path[0]["to"]["cell"], path[-1]["to"]["cell"])]
+    if not family.fully_timed:
+        module = json.loads(netlist.read_text())["modules"][TOP]
+        paths.append(longest_path((folder / DELAYS).read_text(), partial(family.missing_arcs, module)))
+    ns, first, last = max(paths)
+    return Layout(folder, _used(family, report), 1000 / ns, f"{_plain(first)} to {_plain(last)}")
 
 
 def pack(layout: Layout, family: OpenFamily, platform: Any) -> Path:

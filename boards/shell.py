@@ -6,7 +6,8 @@ from typing import Any
 from amaranth import ClockDomain, Elaboratable, Module, ResetSignal
 from amaranth.lib import io
 
-from aplysia.boards.families import Family, Pll
+from aplysia.boards.board import Board
+from aplysia.boards.families import Pll
 from aplysia.hdl.board import BoardCore, PowerOnReset
 
 SETTLING_MICROSECONDS = 15
@@ -16,8 +17,8 @@ SETTLING_MICROSECONDS = 15
 class Shell(Elaboratable):
     """`core` on the board's pins, clocked by the PLL and held in reset until that is steady."""
 
-    def __init__(self, core: BoardCore, family: Family, pll: Pll) -> None:
-        self._core, self._family, self._pll = core, family, pll
+    def __init__(self, core: BoardCore, board: Board, pll: Pll) -> None:
+        self._core, self._board, self._pll = core, board, pll
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -25,7 +26,7 @@ class Shell(Elaboratable):
         m.submodules.core = core = self._core
         m.submodules.start = start = PowerOnReset(cycles=math.ceil(SETTLING_MICROSECONDS * self._pll.mhz))
         oscillator = platform.request(platform.default_clk, dir="-")
-        self._family.add_pll(m, self._pll, oscillator, sync.clk, start.locked)
+        self._board.family.add_pll(m, self._pll, oscillator, sync.clk, start.locked)
         m.d.comb += ResetSignal().eq(start.reset)
 
         uart = platform.request("uart", dir="-")
@@ -36,4 +37,7 @@ class Shell(Elaboratable):
             if ("led", number) in platform.resources:
                 m.submodules[f"led_{number}"] = led = io.Buffer("o", platform.request("led", number, dir="-"))
                 m.d.comb += led.o.eq(lit)
+        platform.add_resources(self._board.pulled)
+        for pin in self._board.pulled:
+            m.submodules += io.Buffer("i", platform.request(pin.name, pin.number, dir="-"))
         return m

@@ -12,7 +12,7 @@ BOARD = Board(
     family=Xilinx7(),
     capacity=Resources(luts=20800, block_rams=100, multipliers=90),
     baud=3_000_000,
-    programmer=("openFPGALoader", "-b", "arty_a7_35t", "-f"),
+    programmer=("openFPGALoader", "-b", "arty_a7_35t", "-f", "--verify"),
     presets={
         "temperon": Preset({"cells": 64, "lanes": 64}, mhz=100),
         "lilarti": Preset({"lanes": 9}, mhz=75),

@@ -13,6 +13,7 @@ BOARD = Board(
     capacity=Resources(luts=8640, block_rams=26, multipliers=20),
     baud=115_200,
     programmer=("openFPGALoader", "-b", "tangnano9k", "-f"),
+    flashed=r"CRC check ?: Success",
     presets={
         "temperon": Preset({"cells": 16, "lanes": 16}, mhz=54),
         "lilarti": Preset(

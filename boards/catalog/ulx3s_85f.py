@@ -1,5 +1,6 @@
 """ULX3S with an ECP5 LFE5U-85F, behind an FT231X."""
 
+from amaranth.build import Attrs, Pins, Resource
 from amaranth_boards.ulx3s import ULX3S_85F_Platform
 
 from aplysia.boards.board import Board, Preset
@@ -12,7 +13,14 @@ BOARD = Board(
     family=Ecp5(),
     capacity=Resources(luts=83640, block_rams=208, multipliers=156),
     baud=3_000_000,
-    programmer=("openFPGALoader", "-b", "ulx3s", "-f"),
+    programmer=("openFPGALoader", "-b", "ulx3s", "-f", "--verify"),
+    after_bootloader=0x200000,
+    # The ESP32's first firmware loads a bitstream of its own if its GPIO0 stays low. That pin is L2 up to
+    # the board's version 3.0, and F1 from 3.1.6.
+    pulled=tuple(
+        Resource("esp32_gpio0", number, Pins(pin, dir="i"), Attrs(IO_TYPE="LVCMOS33", PULLMODE="UP"))
+        for number, pin in enumerate(("L2", "F1"))
+    ),
     presets={
         "temperon": Preset({"cells": 256, "lanes": 256}, mhz=125),
         "lilarti": Preset({"lanes": 9}, mhz=80),

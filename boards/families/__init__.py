@@ -1,12 +1,13 @@
 """What differs between FPGA families: the PLL, the block RAM and the tools."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from amaranth import Module, Signal
 from amaranth.lib import io
 
+from aplysia.boards.timing import Arc
 from aplysia.golden.errors import InputError
 
 TOP = "aplysia"
@@ -84,6 +85,12 @@ class OpenFamily(Family):
     """The file that `pack` reads, and the option with which nextpnr writes it."""
     cells: Mapping[str, tuple[str, ...]]
     """For each field of `Resources`, the kinds of cell that nextpnr counts it in."""
+    fully_timed = True
+    """Whether nextpnr has a delay for every way through every cell."""
+
+    def missing_arcs(self, netlist: dict[str, Any], kind: str, cell: str) -> Iterable[Arc]:
+        """If it has not, the delays that it lacks for one routed cell of a netlist."""
+        return ()
 
     def refine(self, netlist: dict[str, Any]) -> None:
         """Improve the top module of Yosys's JSON netlist in place."""

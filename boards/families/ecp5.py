@@ -20,9 +20,16 @@ _BY_MULTIPLIERS = {
 usual density of 0.9, and among very many its usual router is slow at any. The other router leaves a few long
 detours unless it may rip up what fails timing."""
 
+_SLOWEST_DETECTOR_MHZ = 10
+"""From the data sheet. `ecppll` allows 3.125."""
+
+
+def _output(which: str, divider: int) -> dict[str, int]:
+    return {f"CLKO{which}_DIV": divider, f"CLKO{which}_CPHASE": divider // 2, f"CLKO{which}_FPHASE": 0}
+
 
 class Ecp5(OpenFamily):
-    """The PLL's limits and loop filter are those of `ecppll`."""
+    """The PLL's loop filter is that of `ecppll`, and so are its limits but for the phase detector's."""
 
     name = "ecp5"
     bitstream, constraints, routed = f"{TOP}.bit", f"{TOP}.lpf", f"{TOP}.config"
@@ -33,18 +40,32 @@ class Ecp5(OpenFamily):
     )
 
     def pll_settings(self, input_mhz: float) -> Iterator[Pll]:
-        for divide, multiply in itertools.product(range(1, 129), range(1, 81)):
+        """The loop runs through the output CLKOP. Frequencies that it cannot have come from CLKOS."""
+        divides = [divide for divide in range(1, 129) if _SLOWEST_DETECTOR_MHZ <= input_mhz / divide <= 400]
+        for divide, multiply in itertools.product(divides, range(1, 81)):
             mhz = input_mhz * multiply / divide
             output = round(600 / mhz)  # which puts the VCO in the middle of its range
-            if 3.125 <= input_mhz / divide <= 400 and 10 <= mhz <= 400 and 400 <= mhz * output <= 800:
-                dividers = {"CLKI_DIV": divide, "CLKFB_DIV": multiply, "CLKOP_DIV": output}
-                yield Pll(input_mhz, mhz, {**dividers, "CLKOP_CPHASE": output // 2, "CLKOP_FPHASE": 0})
+            if mhz <= 400 and 400 <= mhz * output <= 800:
+                yield Pll(input_mhz, mhz, {"CLKI_DIV": divide, "CLKFB_DIV": multiply, **_output("P", output)})
+        loops = sorted(
+            itertools.product(divides, range(1, 129)),
+            key=lambda loop: abs(input_mhz * loop[1] / loop[0] - 600),
+        )
+        for (divide, feedback), output in itertools.product(loops, range(2, 129)):
+            vco = input_mhz * feedback / divide
+            if 400 <= vco <= 800 and vco / output >= 10:
+                outputs = _output("P", feedback) | _output("S", output)
+                yield Pll(input_mhz, vco / output, {"CLKI_DIV": divide, "CLKFB_DIV": 1, **outputs})
 
     def add_pll(self, m: Module, pll: Pll, pin: io.SingleEndedPort, clock: Signal, locked: Signal) -> None:
         m.submodules.oscillator = oscillator = io.Buffer("i", pin)
         unused = ("RST", "STDBY", "PHASESEL0", "PHASESEL1", "PLLWAKESYNC", "ENCLKOP")
         inputs: dict[str, Any] = {f"i_{name}": 0 for name in unused}
         inputs |= {f"i_{name}": 1 for name in ("PHASEDIR", "PHASESTEP", "PHASELOADREG")}
+        feedback = clock
+        if "CLKOS_DIV" in pll.parameters:
+            feedback = Signal()
+            inputs |= {"p_CLKOS_ENABLE": "ENABLED", "o_CLKOS": clock}
         m.submodules.pll = Instance(
             "EHXPLLL",
             **parameters(pll),
@@ -56,8 +77,8 @@ class Ecp5(OpenFamily):
             p_FEEDBK_PATH="CLKOP",
             p_CLKOP_ENABLE="ENABLED",
             i_CLKI=oscillator.i,
-            i_CLKFB=clock,
-            o_CLKOP=clock,
+            i_CLKFB=feedback,
+            o_CLKOP=feedback,
             o_LOCK=locked,
         )
 

@@ -1,7 +1,7 @@
 """Gowin GW1N."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import MappingProxyType
 from typing import Any
 
@@ -9,8 +9,20 @@ from amaranth import Const, Instance, Module, Signal
 from amaranth.lib import io
 
 from aplysia.boards.families import TOP, OpenFamily, Pll, parameters
+from aplysia.boards.timing import CLOCK, Arc
 
 _OUTPUT_DIVIDERS = (2, 4, 8, 16, 32, 48, 64, 80, 96, 112, 128)
+
+_MULTIPLIER_NS = 6.0
+"""An allowance, since the open tools have no figure. Gowin gives 2.4 ns for the GW2A, whose RAM takes
+two thirds of the time of this one's."""
+_MISSING_ARCS = {
+    "LUT4": [Arc("I3", "F", 0.625)],  # one that nextpnr puts before a flip-flop after routing
+    "DP": [Arc(CLOCK, r"DOB\d+", 3.46), Arc(r"ADB\d+", CLOCK, 0.05)],
+    "RAM16SDP": [Arc(r"DI.*", CLOCK, 0.05)],
+    "MULT": [Arc(r"[AB]\d+", r"DOUT\d+", _MULTIPLIER_NS)],
+}
+"""By the start of a cell's kind. The LUT's and the RAMs' are from Apicula's table for grade C6/I5."""
 
 
 class Gowin(OpenFamily):
@@ -21,6 +33,7 @@ class Gowin(OpenFamily):
     routed_option = "--write"
     lut_ram_grain = 1
     synthesis = "synth_gowin -nowidelut"
+    fully_timed = False
     cells = MappingProxyType(
         {"luts": ("LUT4", "ALU"), "block_rams": ("BSRAM",), "multipliers": ("MULT18X18",)}
     )
@@ -47,6 +60,17 @@ class Gowin(OpenFamily):
             o_CLKOUT=clock,
             o_LOCK=locked,
         )
+
+    def refine(self, netlist: dict[str, Any]) -> None:
+        """nextpnr times no path through a LUT of fewer than four inputs, though on the chip all have four."""
+        for cell in netlist["cells"].values():
+            if cell["type"] in ("LUT1", "LUT2", "LUT3"):
+                rows = 2 ** int(cell["type"][-1])
+                cell["parameters"]["INIT"] = cell["parameters"]["INIT"][-rows:] * (16 // rows)
+                cell["type"] = "LUT4"
+
+    def missing_arcs(self, netlist: dict[str, Any], kind: str, cell: str) -> Iterable[Arc]:
+        return [arc for start, arcs in _MISSING_ARCS.items() if kind.startswith(start) for arc in arcs]
 
     def nextpnr(self, platform: Any) -> list[str]:
         chip = ["--device", platform.part, "--vopt", f"family={_die(platform)}"]

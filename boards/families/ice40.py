@@ -10,9 +10,12 @@ from amaranth import Instance, Module, Signal
 from amaranth.lib import io
 
 from aplysia.boards.families import TOP, OpenFamily, Pll, parameters
+from aplysia.boards.timing import CLOCK, Arc
 
 _SYNTHESIS = "synth_ice40 -dsp -spram -device u"
 _FILTER_STEPS_MHZ = (17, 26, 44, 66, 101)
+_MULTIPLY_NS, _ADD_NS, _SETUP_NS, _OUTPUT_NS = 9.05, 5.27, 6.51, 2.12
+"""The slowest of each in IceStorm's table for the UP5K's multiplier. nextpnr takes 0.1 ns for them all."""
 
 
 class Ice40(OpenFamily):
@@ -24,6 +27,7 @@ class Ice40(OpenFamily):
     block_ram_bytes, block_ram_price = 512, 64
     block_ram_shapes = ((2, 2048, 2), (4, 1024, 4), (8, 512, 8), (16, 256, 1))
     lut_ram_grain, has_single_port_ram = 0, True
+    fully_timed = False
     synthesis = "; ".join(
         [
             # A memory with our attribute `single_port` needs no initial contents, so it can be an SPRAM.
@@ -61,6 +65,24 @@ class Ice40(OpenFamily):
             o_PLLOUTGLOBAL=clock,
             o_LOCK=locked,
         )
+
+    def missing_arcs(self, netlist: dict[str, Any], kind: str, cell: str) -> Iterator[Arc]:
+        if kind != "ICESTORM_DSP":
+            return
+        settings = netlist["cells"][cell.removesuffix("_DSP")]["parameters"]
+        on = {name for name, bits in settings.items() if "1" in bits}
+        outputs = {int(settings[f"{half}OUTPUT_SELECT"], 2) for half in ("TOP", "BOT")}
+        adder = _ADD_NS * (0 in outputs)  # 0 is the adder's sum, and 1 is that sum in a register
+        holds_product = outputs == {1} or bool(on & {"PIPELINE_16x16_MULT_REG1", "PIPELINE_16x16_MULT_REG2"})
+        yield Arc(CLOCK, "O_.*", _OUTPUT_NS + adder + _MULTIPLY_NS * (not holds_product))
+        for operand in "ABCD":
+            pins, multiplied = f"{operand}_.*", operand in "AB"
+            if f"{operand}_REG" in on:
+                continue
+            if outputs == {1} or (multiplied and holds_product):
+                yield Arc(pins, CLOCK, _SETUP_NS)
+            else:
+                yield Arc(pins, "O_.*", _MULTIPLY_NS * multiplied + adder)
 
     def nextpnr(self, platform: Any) -> list[str]:
         chip = [f"--{platform.device.removeprefix('iCE40').lower()}", "--package", platform.package.lower()]

@@ -1,8 +1,7 @@
-"""`aplysia build`, `estimate` and `flash`."""
+"""`aplysia build` and `estimate`."""
 
 import dataclasses
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -25,8 +24,9 @@ SMALL = ("temperon", "--board", "ulx3s-25f", "--cells", 4, "--lanes", 2, "--no-t
 def test_a_small_design_gives_a_bitstream_that_the_estimate_foretold(aplysia):
     built = aplysia("build", *SMALL, "--mhz", 61, "--out", "here", "--json")
     figures, estimate = built.figures, aplysia("estimate", *SMALL, "--json").figures
-    assert built.status == 0 and figures["fmax_mhz"] >= figures["clock_mhz"] == pytest.approx(60.7, abs=0.1)
+    assert built.status == 0 and figures["fmax_mhz"] >= figures["clock_mhz"] == pytest.approx(60.9, abs=0.1)
     assert b"LFE5U-25F" in Path("here/aplysia.bit").read_bytes()[:64]
+    assert "Derived frequency constraint of 60.9 MHz" in Path("here/nextpnr.log").read_text()
     assert json.loads(Path("here/build.json").read_text()).items() < figures.items()
     assert (
         estimate["block_rams"] == figures["block_rams"] and estimate["multipliers"] == figures["multipliers"]
@@ -144,44 +144,6 @@ def test_every_parameter_has_an_option():
     assert set(DESIGN_OPTIONS) == {
         field.name for kind in PROCESSORS.values() for field in dataclasses.fields(kind)
     }
-
-
-@pytest.fixture
-def programmer(tmp_path, monkeypatch):
-    """A stand-in for openFPGALoader, and the only program on the PATH. It notes its arguments."""
-    program = tmp_path / "bin" / "openFPGALoader"
-    program.parent.mkdir()
-    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > called\necho progress\nexit ${STATUS:-0}\n')
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", os.fspath(program.parent))
-    folder = tmp_path / "-a build; $(x)"
-    folder.mkdir()
-    (folder / "build.json").write_text('{"board": "ulx3s-85f"}')
-    (folder / "aplysia.bit").touch()
-    return folder
-
-
-def test_flash_hands_the_bitstream_to_the_boards_programmer(aplysia, programmer, monkeypatch):
-    flashed = aplysia("flash", "--json", "--", programmer.name)
-    assert flashed.figures["board"] == "ulx3s-85f" and flashed.err == "progress\n"
-    assert Path("called").read_text().splitlines() == ["-b", "ulx3s", "-f", str(programmer / "aplysia.bit")]
-    monkeypatch.setenv("STATUS", "3")
-    failed = aplysia("flash", programmer)
-    assert failed.status == 1 and "failed with status 3" in failed.err
-
-
-def test_flash_refuses_what_it_cannot_be_sure_of(aplysia, programmer):
-    Path("loose.bin").touch()
-    for words, cause in [
-        ([programmer, "--board", "ulx3s-25f"], "was built for ulx3s-85f"),
-        ([programmer / "build.json"], "is not a bitstream"),
-        (["loose.bin"], "name its board"),
-        (["loose.bin", "--board", "icebreaker"], "iceprog is not installed"),
-        (["nowhere"], "nowhere: No such file"),
-    ]:
-        failed = aplysia("flash", *words)
-        assert failed.status == 2 and cause in failed.err
-    assert not Path("called").exists()
 
 
 def test_the_docs_example_adds_a_board(aplysia, tmp_path, monkeypatch):

@@ -4,6 +4,8 @@ import re
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aplysia.boards.families.ecp5 import Ecp5
 from aplysia.boards.families.gowin import Gowin
@@ -25,8 +27,8 @@ def calculated(program, pll, folder):
     [
         (Ice40(), "yowasp-icepll", 12, 24),
         (Ice40(), "yowasp-icepll", 12, 41),
-        (Ecp5(), "yowasp-ecppll", 25, 110),
-        (Ecp5(), "yowasp-ecppll", 25, 133),
+        (Ecp5(), "yowasp-ecppll", 25, 113),
+        (Ecp5(), "yowasp-ecppll", 25, 126),
         (Gowin(), "gowin_pll", 27, 50),
     ],
 )
@@ -34,6 +36,15 @@ def test_the_dividers_are_those_of_the_familys_own_tool(family, program, input_m
     pll = family.pll(input_mhz, mhz)
     assert 0.98 * mhz < pll.mhz <= mhz
     assert dict(pll.parameters).items() <= calculated(program, pll, tmp_path).items()
+
+
+@given(st.sampled_from([12, 25, 48]), st.floats(12, 390))
+def test_an_ecp5s_phase_detector_and_vco_are_within_the_data_sheet(input_mhz, mhz):
+    pll = Ecp5().pll(input_mhz, mhz)
+    detector = input_mhz / pll.parameters["CLKI_DIV"]
+    vco = detector * pll.parameters["CLKFB_DIV"] * pll.parameters["CLKOP_DIV"]
+    assert detector >= 10 and 400 <= vco <= 800 and 0.96 * mhz < pll.mhz <= mhz
+    assert vco / pll.parameters.get("CLKOS_DIV", pll.parameters["CLKOP_DIV"]) == pytest.approx(pll.mhz)
 
 
 def test_a_series_7_pll_divides_as_its_data_sheet_says():
