@@ -31,7 +31,10 @@ _MODULES = {
     "lab.temperon.weight_files": ("read_weights",),
     "lab.package": ("write_verilog",),
     "sim.executor": ("Executor",),
+    "sim.checker.bench": ("Bench",),
     "sim.checker.mismatch": ("Mismatch",),
+    "sim.checker.rig": ("Rig",),
+    "sim.parts": ("CellModel", "DitherModel", "NetworkModel"),
 }
 """The public names by module. Each is imported on first use, so that the command line starts quickly."""
 

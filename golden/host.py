@@ -23,7 +23,7 @@ PORTS = np.dtype(
 """A processor's ports in one cycle. The model sets `i_ready`, `o_valid` and `o_data` (0 unless valid)."""
 
 _PROGRESS = np.dtype([(name, np.int64) for name in ("cycle", "sent", "owed", "offering", "reset_at")])
-_NEVER = np.zeros(1, np.bool_)
+_NEVER, _NO_SCRIPT = np.zeros(1, np.bool_), np.zeros(0, PORTS)
 
 
 class Host(NamedTuple):
@@ -32,6 +32,7 @@ class Host(NamedTuple):
     requests: Requests
     idle: NDArray[np.bool_]
     stall: NDArray[np.bool_]
+    script: NDArray[Any]
     progress: NDArray[Any]
 
     @property
@@ -46,15 +47,17 @@ def new_host(
     idle: NDArray[np.bool_] = _NEVER,
     stall: NDArray[np.bool_] = _NEVER,
     reset_at: int = -1,
+    script: NDArray[Any] = _NO_SCRIPT,
 ) -> Host:
     """A host that sends `requests`.
 
     `idle` and `stall` are repeating patterns, a power of two long, of the cycles in which it offers no
     new request and takes no word. In cycle `reset_at` it resets the processor and drops what is left.
+    Given a `script` of `PORTS` records, it does nothing but repeat their inputs.
     """
     progress = np.zeros(1, _PROGRESS)
     progress["reset_at"] = reset_at
-    return Host(requests, idle, stall, progress)
+    return Host(requests, idle, stall, script, progress)
 
 
 @inline
@@ -62,6 +65,12 @@ def drive(host: Host, ports: Any) -> None:
     """Set one cycle's inputs. A request, once offered, stays until it is taken."""
     progress = host.progress[0]
     cycle = progress["cycle"]
+    if len(host.script):
+        given = host.script[cycle]
+        ports["rst"], ports["i_valid"], ports["o_ready"] = given["rst"], given["i_valid"], given["o_ready"]
+        ports["i_write"], ports["i_address"] = given["i_write"], given["i_address"]
+        ports["i_data"] = given["i_data"]
+        return
     if progress["sent"] < len(host.requests) and not host.idle[cycle & (len(host.idle) - 1)]:
         progress["offering"] = 1
     if progress["offering"]:
@@ -79,6 +88,8 @@ def observe(host: Host, ports: Any) -> bool:
     """Note one cycle's handshakes. Returns whether the host has finished."""
     progress = host.progress[0]
     progress["cycle"] += 1
+    if len(host.script):
+        return bool(progress["cycle"] == len(host.script))
     if ports["i_valid"] and ports["i_ready"]:
         progress["sent"] += 1
         progress["owed"] += 1 - int(ports["i_write"])

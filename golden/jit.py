@@ -5,24 +5,31 @@ array element through `int()` before it computes with it. That keeps the bits th
 """
 
 import functools
+import importlib.util
 import inspect
 import logging
+import pickle
+import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, event, types
+from numba.core import caching, cgutils, event, serialize, types
+from numba.core.compiler import CompileResult
 from numba.extending import intrinsic, register_jitable
 
-from aplysia.golden.cache import cache_folder, digest
+from aplysia.golden import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
 Turn = Callable[Concatenate[int, Arguments], None]
 
+_IMPORT = re.compile(r"^ *(?:from (\S+) )?import (\([^)]*|.*)", re.MULTILINE)
 _WIDE, _NARROW = 16, 4
 """How many turns of `for_each` make a vector, and how many do among those left over."""
 _OPTIONS: dict[str, Any] = {
@@ -52,26 +59,52 @@ class _Herald(event.Listener):
 event.register("numba:compile", _Herald())
 
 
+class _Cache(caching.NullCache):
+    """Takes the place of Numba's own, which misses an edit to another file and trusts a damaged one."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        captured = serialize.dumps([cell.cell_contents for cell in function.__closure__ or ()])
+        self._key = function.__qualname__, function.__code__.co_firstlineno, captured
+        self._sources = _sources(function.__module__)
+
+    def _entry(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        tools = sys.version, numba.__version__, np.__version__, codegen.magic_tuple()
+        return "model", self._key, self._sources, str(signature), tools
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        found = cache.find(*self._entry(signature, context.codegen()))
+        return found and CompileResult._rebuild(context, *pickle.loads((found / "code").read_bytes()))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not compiled.library.has_dynamic_globals:  # their addresses hold only in this process
+            code = serialize.dumps(compiled._reduce())
+            cache.cached(
+                lambda folder: (folder / "code").write_bytes(code), *self._entry(signature, compiled.codegen)
+            )
+
+
 @functools.cache
-def _cache_for(folder: Path) -> str:
-    # Numba's own cache misses an edit to a function in another file, so any edit gets a new folder.
-    # A processor's model calls only its own folder and this one. Code elsewhere may call either model.
-    golden = Path(__file__).parent
-    own = next(
-        (golden / name for name in ("temperon", "lilarti") if folder.is_relative_to(golden / name)), golden
-    )
-    sources = {*folder.glob("*.py"), *golden.glob("*.py"), *own.rglob("*.py")}
-    return str(cache_folder() / "model" / digest(files=sources))
+def _sources(module: str) -> str:
+    """A digest of a module and of all that it imports, however indirectly, from its package or ours."""
+    within, names, files = ("aplysia.", f"{module.partition('.')[0]}."), [module], []
+    for name in names:
+        if file := getattr(sys.modules.get(name), "__file__", None):
+            files.append(Path(file))
+            found = {name.rpartition(".")[0]}
+            for source, listed in _IMPORT.findall(Path(file).read_text("utf-8")):
+                source = source and importlib.util.resolve_name(source, sys.modules[name].__package__)
+                found |= {source, *(f"{source}.{word}".lstrip(".") for word in re.findall(r"[\w.]+", listed))}
+            names += [other for other in found if other.startswith(within) and other not in names]
+    return cache.digest(module, sorted(cache.digest(files=[file]) for file in files))
 
 
 def jit(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk. It may not allocate arrays."""
-    config: Any = numba.config
-    users_choice, config.CACHE_DIR = config.CACHE_DIR, _cache_for(Path(inspect.getfile(function)).parent)
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    finally:
-        config.CACHE_DIR = users_choice
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    if compiled is not function:
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -38,6 +38,27 @@ def _extra(extra: str, package: str) -> Finding:
         return Finding("unavailable", f"pip install 'aplysia[{extra}]'")
 
 
+def _try_out(engine: str) -> None:
+    """A simulator's design is compiled afresh: a build from the cache would say nothing of the compiler."""
+    from amaranth import Module, Signal  # these take a while to import
+
+    from aplysia.lab.temperon.temperon import Temperon
+    from aplysia.sim.checker.bench import Bench
+    from aplysia.sim.checker.player import Options
+    from aplysia.sim.checker.rig import Rig
+
+    def counter() -> Rig:
+        m, count = Module(), Signal(8, name="count")
+        m.d.sync += count.eq(count + 1)
+        return Rig(m, probes=[count])
+
+    if engine == "golden":
+        Temperon().run(10)
+    else:
+        with Bench(engine, counter, Options(afresh=True)) as bench:
+            bench.check({"count": range(100)})
+
+
 def _engine(engine: str, try_out: bool) -> Finding:
     try:
         package = _PACKAGES.get(engine)
@@ -48,10 +69,7 @@ def _engine(engine: str, try_out: bool) -> Finding:
         )
         if not try_out:
             return Finding("found", version)
-        from aplysia.lab.temperon.temperon import Temperon  # Numba takes a while to import
-
-        with Temperon(engine=engine) as network:
-            network.run(10)
+        _try_out(engine)
     except InputError as error:
         return Finding("unavailable", str(error))
     except (Failure, OSError) as failure:

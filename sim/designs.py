@@ -10,8 +10,7 @@ from aplysia.golden.temperon.cycles.system import TemperonCycles
 from aplysia.hdl.designs import hardware
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.player import Options
-from aplysia.sim.checker.rig import Rig
-from aplysia.sim.lockstep import LockStep
+from aplysia.sim.lockstep import LockStep, processor_rig
 
 
 def cycle_model(params: Design) -> CycleModel:
@@ -26,5 +25,5 @@ def lock_step(
     model = cycle_model(params)
     options = Options(key=params, waves=(out or Path()) / "waves" if waves else None)
     return LockStep(
-        Bench(simulator, lambda: Rig.of_processor(hardware(params)), options, command=command, out=out), model
+        Bench(simulator, lambda: processor_rig(hardware(params)), options, command=command, out=out), model
     )

@@ -10,6 +10,7 @@ from aplysia.boards.package.streams import BEAT
 from aplysia.golden.errors import InputError
 from aplysia.hdl.bus import REQUEST, Probes, Processor
 from aplysia.sim.checker.rig import Rig
+from aplysia.sim.lockstep import processor_rig
 
 
 class External(Processor):
@@ -44,7 +45,7 @@ class External(Processor):
 
 def external_rig(top: str, sources: Mapping[str, str], reset: str = "high") -> Rig:
     """A rig for `LockStep`, given the text of each file by its name. Give its `Options` no `key`."""
-    return Rig.of_processor(External(top, reset), sources)
+    return processor_rig(External(top, reset), sources)
 
 
 def read_package(path: Path) -> tuple[Package, dict[str, str]]:

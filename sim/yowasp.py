@@ -1,10 +1,10 @@
 """Running the tools of the `formal` extra: YoWASP's Yosys and SymbiYosys, and z3."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
 
+from aplysia.golden.cache import tool_caches
 from aplysia.golden.errors import Failure, InputError
 from aplysia.sim.checker import tools
 
@@ -19,7 +19,7 @@ def require(*programs: str) -> None:
 def call(folder: Path, *command: str) -> subprocess.CompletedProcess[str]:
     """Run a tool in `folder`, because YoWASP opens only relative paths. All it says is in `stdout`."""
     require(command[0])
-    environment = os.environ | {"PATH": tools.search_path()}
+    environment = tools.environment() | tool_caches()
     return subprocess.run(
         command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "groups",
         nargs="*",
         metavar="GROUP",
-        help="calls, commands, learning, lilarti, sweep, temperon or workbench (default: all)",
+        help="calls, checker, commands, learning, lilarti, sweep, temperon or workbench (default: all)",
     )
     parser.add_argument("--quick", action="store_true", help="short runs, which give rough figures")
 

@@ -1,6 +1,6 @@
 """Say which engines and extras work on this machine, and how to get the others.
 
-Each simulator that is installed runs a few checked steps of a small network.
+Each simulator that is installed compiles a small design, and runs it in lock-step with a model.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -13,14 +13,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.golden.cache import cache_folder
+    from aplysia.golden.cache import cache_folder, is_writable
     from aplysia.lab.doctor import examine
     from aplysia.sim.checker.tools import SIMULATORS
 
     findings = examine(try_out=not args.quick)
     fastest = next(name for name in SIMULATORS if findings[name].state != "unavailable")
     lines = [f"{name:10} {finding.state:12} {finding.detail}" for name, finding in findings.items()]
-    lines += [f"fastest simulator: {fastest}", f"cache, safe to delete: {cache_folder()}"]
+    state = "safe to delete" if is_writable(cache_folder()) else "not writable, so every run compiles anew"
+    lines += [f"fastest simulator: {fastest}", f"cache, {state}: {cache_folder()}"]
     figures = {name: finding._asdict() for name, finding in findings.items()}
     broken = any(finding.state == "broken" for finding in findings.values())
     return Report(

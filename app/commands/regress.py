@@ -51,6 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timeout", type=int, default=900, metavar="SECONDS", help="when a seed has hung (default: 900)"
     )
+    parser.add_argument("--waves", action="store_true", help="keep every signal of every case, in OUT/waves")
     add_executor(parser)
     add_out(parser)
 
@@ -88,14 +89,18 @@ def run(args: Namespace) -> Report:
         raise InputError(f"that Verilog is a {verilog.suite}, so only that suite can check it")
 
     shrink = (0 if args.replay else 10) if args.shrink is None else args.shrink
-    regression = Regression(
-        setup=Setup(simulator, verilog),
-        options=["--engine", simulator, *(["--verilog", *map(str, args.verilog)] if verilog else [])],
-        timeout=whole_number("--timeout", args.timeout, 1, 10**6),
-        shrink_seconds=whole_number("--shrink", shrink, 0, 10**6),
-    )
+    timeout = whole_number("--timeout", args.timeout, 1, 10**6)
+    shrink = whole_number("--shrink", shrink, 0, 10**6)
     with Executor(args.workers, args.scheduler) as executor:
-        summary, figures = regression.run(
-            jobs, executor, results_folder(args.out, "regress", FILES, args.force)
+        folder = results_folder(args.out, "regress", FILES, args.force)
+        regression = Regression(
+            setup=Setup(simulator, verilog, (folder / "waves").absolute() if args.waves else None),
+            options=["--engine", simulator, *(["--verilog", *map(str, args.verilog)] if verilog else [])],
+            invocation=args.command,
+            timeout=timeout,
+            shrink_seconds=shrink,
         )
-    return Report(summary, figures, int(figures["passed"] < figures["cases"]))
+        summary, figures = regression.run(jobs, executor, folder)
+    return Report(
+        summary, figures, 130 if figures["interrupted"] else int(figures["passed"] < figures["cases"])
+    )

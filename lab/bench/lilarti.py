@@ -15,7 +15,7 @@ from aplysia.golden.lilarti.net import Engine, Ints
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.bench import Figure, needs, side_by_side, timed
-from aplysia.lab.bench._lockstep import lockstep_figures
+from aplysia.lab.bench._lockstep import processor_figures
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
 from aplysia.sim.model_bus import ModelBus
@@ -44,7 +44,7 @@ def measure(quick: bool) -> Iterator[Figure]:
         driver.load(net)
         _teach(driver, examples, orders[: 1 if quick else None], ATTEMPTS)
 
-    yield from lockstep_figures("lilarti_", name, design, workload, quick)
+    yield from processor_figures("lilarti_", name, design, workload, quick)
     yield from _size_figures(quick)
 
 

@@ -16,7 +16,7 @@ from aplysia.golden.temperon.registers import Register
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.lab.bench import Figure, needs, side_by_side, timed
 from aplysia.lab.bench._commands import time_command
-from aplysia.lab.bench._lockstep import lockstep_figures
+from aplysia.lab.bench._lockstep import processor_figures
 from aplysia.lab.engines import open_bus
 from aplysia.lab.temperon.temperon import Temperon
 
@@ -30,7 +30,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     """Every figure of the group."""
     small = TemperonParams(cells=16, lanes=16)
     workload = functools.partial(_recorded_run, small, 5_000 if quick else 100_000)
-    yield from lockstep_figures("", "Temperon, 16 cells", small, workload, quick)
+    yield from processor_figures("", "Temperon, 16 cells", small, workload, quick)
     for cells in _MODEL_TARGETS:
         yield from _model_figures(cells, quick)
     yield _overhead(TemperonParams(cells=16 if quick else 256), 100 if quick else 1000)

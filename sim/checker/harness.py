@@ -2,32 +2,34 @@
 
 Crossing into Python costs far more than simulating a cycle. So the clock runs in Verilog, and cocotb
 steps in once a block. On Icarus each cycle's inputs come from one file and its probes go to another.
-On Verilator even that would take most of the time, so both lie in memory that the checker shares.
+On Verilator even that would take most of the time, so each signal is an array in memory that the checker
+shares, and NumPy uses it as it lies.
 """
 
 import itertools
-from collections.abc import Mapping
-
-from amaranth import Signal
+from collections.abc import Iterator, Sequence
 
 from aplysia.boards.verilog import convert
-from aplysia.sim.checker.rig import Wrapper, record_type
+from aplysia.sim.checker.rig import Port, Wrapper
+from aplysia.sim.checker.traces import Field, record_type
 
-TOP = "harness"
+TOP, RIG = "aplysia_harness", "aplysia_rig"
 INPUTS_FILE = "inputs.bin"
 PROBES_FILE = "probes.bin"
 WAVES_FILE = "dump.fst"
 
-MAX_BLOCK = 1 << 16
-"""The most cycles in a block on Verilator."""
-UNTIMED = ("--no-timing", "--converge-limit", str(2 * MAX_BLOCK + 100))
+_MAX_BLOCK, _BLOCK_BYTES = 1 << 17, 1 << 21
+"""A block is large enough to make the hand-over cheap, yet small enough for the processor's cache."""
+_LINE = 64
+UNTIMED = ("--no-timing", "--converge-limit", str(2 * _MAX_BLOCK + 100))
 """With these flags Verilator drops the clock's delay, and a block runs within one step of cocotb's loop."""
 
 _ICARUS = """\
-module harness;
+module {top};
   reg [31:0] cycles = 0;  // cocotb sets this and flips `start`
   reg start = 0, done = 0, clk = 0;
   reg [{input_bits}-1:0] inputs = 0, next_inputs;
+  wire [{probe_bits}-1:0] probes;
   integer source, sink, status;
 {rig}
   always @(start) if (cycles != 0) begin
@@ -36,8 +38,8 @@ module harness;
     repeat (cycles) begin
       status = $fread(next_inputs, source);
       inputs = next_inputs;
-      clk = 0;
-      #5 $fwrite(sink, "%z", probes);
+      #1 clk = 0;
+      #4 $fwrite(sink, "%z", probes);
       clk = 1;
       #5;
     end
@@ -53,71 +55,105 @@ module harness;
 endmodule
 """
 
+# The inputs change with the rising edge, as if they came from registers, so logic settles once a cycle.
 _VERILATOR = """\
-module harness;
-  import "DPI-C" function void load(input longint address, output bit [{input_bits}-1:0] bits);
-  import "DPI-C" function void store(input longint address, input bit [{probe_bits}-1:0] bits);
-  longint source /*verilator public_flat_rw*/, sink /*verilator public_flat_rw*/;
-  int cycles /*verilator public_flat_rw*/;  // cocotb sets these three and flips `start`
-  bit start /*verilator public_flat_rw*/, done /*verilator public_flat_rd*/, clk = 1;
-  bit [{input_bits}-1:0] inputs, next_inputs;
+module {top};
+  longint address /*verilator public_flat_rw*/;
+  int cycles /*verilator public_flat_rw*/;  // cocotb sets these two and flips `start`
+  bit start /*verilator public_flat_rw*/, done /*verilator public_flat_rd*/, begun, clk = 1;
+  int row, next;
 {rig}
-  always @(clk or start) if (cycles != 0 || !clk) clk <= #5 !clk;
+  always @(clk or start) if (start != begun || !clk || row + 1 < cycles) clk <= #5 !clk;
 
-  always @(negedge clk) begin
-    load(source, next_inputs);
-    inputs <= next_inputs;
-    source <= source + {input_bits} / 8;
-    cycles <= cycles - 1;
-  end
-
-  always @(posedge clk) begin
-    store(sink, probes);
-    sink <= sink + {probe_bits} / 8;
-    if (cycles == 0) done <= !done;
+  always @(posedge clk or start) if (cycles != 0) begin
+    next = start != begun ? 0 : row + 1;
+    if (next != 0) begin
+{stores}
+    end
+    if (next == cycles) done <= !done;
+    else begin
+{loads}
+    end
+    row <= next;
+    begun <= start;
   end
 endmodule
 """
 
-_COPIES = """\
-#include <string.h>
-extern "C" void load(long long address, void* bits) {{ memcpy(bits, (void*)address, {input_bits} / 8); }}
-extern "C" void store(long long address, void* bits) {{ memcpy((void*)address, bits, {probe_bits} / 8); }}
-"""
+_C_TYPES = {1: "CData", 2: "SData", 4: "IData", 8: "QData"}
+
+
+def block_cycles(fields: Sequence[Field]) -> int:
+    """The most cycles in a block."""
+    return min(max(64, _BLOCK_BYTES // record_type(fields).itemsize), _MAX_BLOCK)
+
+
+def array_offsets(fields: Sequence[Field]) -> list[int]:
+    """Where each field's array starts in a block's memory, and last of all where the memory ends.
+
+    Each takes an odd number of cache lines, or all would compete for the same few places in the cache.
+    """
+    cycles = block_cycles(fields)
+    lines = (-(-cycles * field.type.itemsize // _LINE) | 1 for field in fields)
+    return list(itertools.accumulate((count * _LINE for count in lines), initial=0))
 
 
 def rig_verilog(wrapper: Wrapper, procedural: bool = False) -> str:
-    """The module `rig`, with `clk` and the wrapper's ports."""
+    """The module `RIG`, with `clk` and the wrapper's ports."""
     ports = {"clk": wrapper.domain.clk, **wrapper.inputs, **wrapper.probes}
-    return convert(wrapper, "rig", ports, procedural=procedural)
+    return convert(wrapper, RIG, ports, procedural=procedural)
 
 
-def harness_sources(wrapper: Wrapper) -> dict[str, dict[str, str]]:
-    """For each simulator, the files of the module `harness`.
-
-    It gives a record for each cycle. On Icarus each word of it is followed by its X bits.
-    """
-    probe_bits = 8 * record_type(wrapper.probe_fields).itemsize
-    used = sum(map(len, wrapper.probes.values()))
-    ports = [".clk(clk)", *_connections(wrapper.inputs, "inputs"), *_connections(wrapper.probes, "probes")]
-    rig = f"  wire [{probe_bits}-1:0] probes;\n  rig rig ({', '.join(ports)});\n"
-    blanks = {
-        "input_bits": 8 * record_type(wrapper.input_fields).itemsize,
-        "probe_bits": probe_bits,
-        "rig": rig + (f"  assign probes[{probe_bits - 1}:{used}] = 0;\n" if used < probe_bits else ""),
-        "inputs_file": INPUTS_FILE,
-        "probes_file": PROBES_FILE,
-        "waves_file": WAVES_FILE,
-    }
-    return {
-        "icarus": {"harness.v": _ICARUS.format(**blanks)},
-        "verilator": {"harness.v": _VERILATOR.format(**blanks), "copies.cpp": _COPIES.format(**blanks)},
-    }
+def harness_verilog(wrapper: Wrapper) -> dict[str, str]:
+    """The module `TOP`, for each simulator."""
+    return {"icarus": _icarus(wrapper), "verilator": _verilator(wrapper)}
 
 
-def _connections(ports: Mapping[str, Signal], record: str) -> list[str]:
-    offsets = itertools.accumulate(map(len, ports.values()), initial=0)
-    return [
-        f".{name}({record}[{low} +: {len(port)}])"
-        for (name, port), low in zip(ports.items(), offsets, strict=False)
-    ]
+def _instance(connections: dict[str, str]) -> str:
+    return f"  {RIG} rig (.clk(clk){''.join(f', .{port}({net})' for port, net in connections.items())});\n"
+
+
+def _icarus(wrapper: Wrapper) -> str:
+    """It writes a record for each cycle, in which each word is followed by its X bits."""
+    connections, used = {}, 0
+    for record, ports in (("inputs", wrapper.inputs), ("probes", wrapper.probes)):
+        used = 0
+        for name, port in ports.items():
+            connections[name] = f"{record}[{used} +: {len(port)}]"
+            used += len(port)
+    bits = 8 * record_type(wrapper.probe_fields).itemsize
+    return _ICARUS.format(
+        top=TOP,
+        input_bits=8 * record_type(wrapper.input_fields).itemsize,
+        probe_bits=bits,
+        rig=_instance(connections) + (f"  assign probes[{bits - 1}:{used}] = 0;\n" if used < bits else ""),
+        inputs_file=INPUTS_FILE,
+        probes_file=PROBES_FILE,
+        waves_file=WAVES_FILE,
+    )
+
+
+def _verilator(wrapper: Wrapper) -> str:
+    fields = [*wrapper.input_fields, *wrapper.probe_fields]
+    offsets = dict(zip(fields, array_offsets(fields), strict=False))
+
+    def pieces(ports: Sequence[Port], row: str) -> Iterator[tuple[str, int, str]]:
+        """The bits of each piece that one access moves, their number, and their place as words for `$c`."""
+        for signal, field, _, offset in ports:
+            done, size = 0, len(signal) // 8
+            while done < size:
+                step = max(step for step in _C_TYPES if step <= size - done and (step < 8 or size == 8))
+                place = f'address, " + {offsets[field] + offset + done} + {field.type.itemsize}L * ", {row}'
+                yield (
+                    f"{signal.name}[{8 * done} +: {8 * step}]",
+                    8 * step,
+                    f'"*({_C_TYPES[step]}*)(", {place}, ")"',
+                )
+                done += step
+
+    nets = [f"  bit [{len(port) - 1}:0] {name};\n" for name, port in wrapper.inputs.items()]
+    nets += [f"  wire [{len(port) - 1}:0] {name};\n" for name, port in wrapper.probes.items()]
+    loads = (f"      {bits} <= $c{count}({place});" for bits, count, place in pieces(wrapper.driven, "next"))
+    stores = (f'      $c({place}, " = ", {bits}, ";");' for bits, _, place in pieces(wrapper.watched, "row"))
+    rig = "".join(nets) + _instance({name: name for name in wrapper.inputs | wrapper.probes})
+    return _VERILATOR.format(top=TOP, rig=rig, loads="\n".join(loads), stores="\n".join(stores))

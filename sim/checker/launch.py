@@ -40,7 +40,6 @@ def launch(
     if build.simulator == "icarus":
         command = ["vvp", "-m", cocotb_config.lib_entry("vpi", "icarus"), *command, "-fst"]
     settings = {
-        "PATH": tools.search_path(),
         "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
         "PYGPI_PYTHON_BIN": sys.executable,
         "GPI_USERS": f"{libpython};{cocotb_config.pygpi_entry_point()}",
@@ -54,7 +53,7 @@ def launch(
         return subprocess.Popen(
             [*command, *arguments],
             cwd=folder,
-            env={**os.environ, **settings, **(environment or {})},
+            env={**tools.environment(), **settings, **(environment or {})},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=subprocess.STDOUT,

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from vcd import VCDWriter
 
-from aplysia.golden.errors import Failure
-from aplysia.golden.host import Trace
-from aplysia.sim.checker.rig import Field
+from aplysia.golden.errors import Failure, InputError
+from aplysia.sim.checker.traces import Field, Trace, known
 
 
 class Difference(NamedTuple):
@@ -39,15 +38,25 @@ class Mismatch(Failure):
 
 
 def first_difference(model: Trace, hardware: Trace) -> Difference | None:
-    """The earliest value in `hardware` that is unknown or not the model's."""
+    """The earliest value in `hardware` that is unknown or not the model's, unless the model's is masked.
+
+    Both must have the same signals.
+    """
+    if model.keys() != hardware.keys():
+        known(model, hardware, "probe for the expected signal")
+        known(hardware, model, "expected signal for the probe")
     found = []
     for name, seen in hardware.items():
         expected = model[name]
         if expected.shape != seen.shape:
-            raise ValueError(
+            raise InputError(
                 f"{name} has shape {expected.shape} in the model and {seen.shape} in the hardware"
             )
-        wrong = np.ma.filled(seen != expected, True)
+        wrong = np.asarray(seen) != np.asarray(expected)
+        if np.ma.isMaskedArray(seen):
+            wrong |= np.ma.getmask(seen)
+        if np.ma.isMaskedArray(expected):
+            wrong &= ~np.ma.getmask(expected)
         if wrong.any():
             where = np.unravel_index(wrong.argmax(), wrong.shape)
             signal = name + "".join(f"[{lane}]" for lane in where[1:])
@@ -61,15 +70,20 @@ def write_waveform(
 ) -> None:
     """Write traces to a VCD file, one scope each, with a cycle every 10 ns."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w") as file, VCDWriter(file, timescale="1 ns", init_timestamp=10 * first_cycle) as writer:
+    with (
+        path.open("w", encoding="utf-8") as file,
+        VCDWriter(file, timescale="1 ns", init_timestamp=10 * first_cycle) as writer,
+    ):
         clock = writer.register_var("inputs", "clk", "wire", size=1)
-        signals = []
+        signals, taken = [], {("inputs", "clk")}
         for scope, (fields, trace) in scopes.items():
             for name, _, lanes, bits in fields:
                 for lane in range(lanes or 1):
-                    variable = writer.register_var(
-                        scope, f"{name}_{lane}" if lanes else name, "wire", size=bits
-                    )
+                    label = "_".join(name.split()) + (f"_{lane}" if lanes else "")
+                    while (scope, label) in taken:
+                        label += "_"
+                    taken.add((scope, label))
+                    variable = writer.register_var(scope, label, "wire", size=bits)
                     signals.append(
                         (variable, trace[name][:, lane] if lanes else trace[name], (1 << bits) - 1)
                     )

@@ -1,35 +1,38 @@
 """One interface over the three simulators: inputs for a block of cycles go in, and probes come out."""
 
-import json
+import collections
+import itertools
 import multiprocessing
 import os
 import shutil
 import signal
 import subprocess
 import tempfile
+import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import amaranth
 import numpy as np
 from amaranth.sim import Simulator, SimulatorContext
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from aplysia.golden.cache import cache_folder, digest
-from aplysia.golden.errors import Failure
-from aplysia.golden.host import Trace, columns
+from aplysia.golden.cache import digest, remembered
+from aplysia.golden.errors import Failure, InputError
 from aplysia.hdl.elaborating import elaborating
-from aplysia.sim.checker import harness, tools
+from aplysia.sim.checker import CHANNEL, RESTARTABLE, SHARED, harness, tools
 from aplysia.sim.checker.build import build
-from aplysia.sim.checker.channel import CHANNEL, RESTARTABLE, SHARED
 from aplysia.sim.checker.launch import last_words, launch
-from aplysia.sim.checker.rig import Field, Rig, Wrapper, record_type
+from aplysia.sim.checker.rig import Rig, Wrapper
+from aplysia.sim.checker.traces import Field, Trace, joined, known, length, record_type, split
 
-_SHARED_BYTES = 1 << 21
+_RESET_CYCLES = 4
+"""How long a Verilog design's reset is held before its first cycle."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,13 +40,15 @@ class Options:
     """How to build and run a simulation."""
 
     key: object = None
-    """Something whose `repr` fixes the rig, such as its parameters. It lets a later run skip elaboration."""
+    """For one of our own rigs, something whose `repr` fixes it. It lets a later run skip elaboration."""
     waves: Path | None = None
     """Where to keep every signal's waveform. The suffix becomes .fst, or .vcd on Amaranth's simulator."""
     flags: Sequence[str] = ()
     """More options for Icarus's or Verilator's compiler."""
     coverage: Path | None = None
     """Where Verilator is to write line and toggle coverage."""
+    afresh: bool = False
+    """Whether to compile even if the cache has the build."""
     restartable: bool = False
     """Whether the player is to allow `restart`. It cannot then keep waves or coverage."""
 
@@ -51,42 +56,60 @@ class Options:
 class Player(ABC):
     """A simulation that starts at power-up and goes on from block to block."""
 
-    def __init__(self, input_fields: Sequence[Field], probe_fields: Sequence[Field]) -> None:
-        self.input_fields, self.probe_fields = input_fields, probe_fields
-        self.input_type, self.probe_type = record_type(input_fields), record_type(probe_fields)
-        self.held: dict[str, int] = {}
+    def __init__(self, design: dict[str, Any]) -> None:
+        self.input_fields = [Field(*field) for field in design["inputs"]]
+        self.probe_fields = [Field(*field) for field in design["probes"]]
+        self.block = harness.block_cycles([*self.input_fields, *self.probe_fields])
+        """The most cycles in a block."""
+        self.held: dict[str, Any] = design["held"]
         """The values of inputs that a block leaves out, if not 0."""
+        self._power_up = {name: np.full(_RESET_CYCLES, level) for name, level in design["power_up"].items()}
+        self._input_type, self._probe_type = record_type(self.input_fields), record_type(self.probe_fields)
         self._cleanup = ExitStack()
+        self.close = weakref.finalize(self, self._cleanup.close)
+        """Ends the simulation."""
 
     def play(self, inputs: Trace) -> Trace:
         """Run a cycle for each row of `inputs`, and return the probes as they stood before each clock edge.
 
         If any probe held an X or a Z, the arrays are masked there.
         """
-        records = np.zeros(len(next(iter(inputs.values()))), self.input_type)
-        for field in self.input_fields:
-            records[field.name] = inputs.get(field.name, self.held.get(field.name, 0))
-        probes, unknown = self._play(records)
-        if unknown is None:
-            return columns(probes)
-        return {name: np.ma.array(probes[name], mask=unknown[name] != 0) for name in columns(probes)}
+        blocks = [seen for _, seen in self.stream(split(inputs, self.block))]
+        return joined(blocks) if blocks else self._probes(np.zeros(0, self._probe_type))
+
+    def stream(self, blocks: Iterable[Trace]) -> Iterator[tuple[Trace, Trace]]:
+        """Each block of up to `block` cycles, with its probes. The simulator may work ahead of the caller."""
+        if not self.close.alive:
+            raise InputError("the bench is closed; check within its `with` block")
+        if self._power_up:
+            collections.deque(self._stream([self._power_up]), maxlen=0)
+            self._power_up = {}
+        return self._stream(blocks)
 
     @abstractmethod
-    def _play(self, records: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
-        """The probes' records, and records of their unknown bits if there are any."""
+    def _stream(self, blocks: Iterable[Trace]) -> Iterator[tuple[Trace, Trace]]: ...
 
     @abstractmethod
     def restart(self) -> None:
         """Go back to power-up, RAMs included."""
 
-    def close(self) -> None:
-        """End the simulation."""
-        self._cleanup.close()
+    def _store(self, block: Trace, target: Any) -> Any:
+        """Write a block's inputs into records, or into arrays by name."""
+        cycles = length(block)
+        for field in self.input_fields:
+            field.store(block.get(field.name, self.held.get(field.name, 0)), target[field.name][:cycles])
+        return target
+
+    def _probes(self, source: Any, cycles: int | None = None) -> Trace:
+        return {field.name: field.load(source[field.name][:cycles]) for field in self.probe_fields}
 
 
 def open_player(simulator: str, rig: Callable[[], Rig], options: Options | None = None) -> Player:
     """Start `simulator` on the rig. `rig` is called only if its Verilog is not in the cache."""
+    known([simulator], tools.SIMULATORS, "simulator")
     options = options or Options()
+    if options.waves:
+        options.waves.parent.mkdir(parents=True, exist_ok=True)
     if simulator == "amaranth":
         return AmaranthPlayer(rig(), options)
     return (IcarusPlayer if simulator == "icarus" else VerilatorPlayer)(simulator, rig, options)
@@ -98,36 +121,43 @@ class AmaranthPlayer(Player):
     @elaborating()
     def __init__(self, rig: Rig, options: Options) -> None:
         self._wrapper = Wrapper(rig)
-        super().__init__(self._wrapper.input_fields, self._wrapper.probe_fields)
+        super().__init__(_described(rig, self._wrapper))
         self._waiting: list[bytes] = []
         self._seen: list[bytes] = []
-        self._simulator = Simulator(self._wrapper)
+        hardware = amaranth.Fragment.get(self._wrapper, None)
+        if self._wrapper.has_instances:
+            raise InputError('Amaranth\'s simulator cannot run Verilog; use "icarus" or "verilator"')
+        self._simulator = Simulator(hardware)
         self._simulator.add_testbench(self._testbench)
         if options.waves:
             self._cleanup.enter_context(self._simulator.write_vcd(str(options.waves.with_suffix(".vcd"))))
+        self._simulator.advance()  # or Python would warn of a testbench that never started
 
     async def _testbench(self, context: SimulatorContext) -> None:
         clock, half_period = self._wrapper.domain.clk, 5e-9
+        await context.delay(1e-15)
         while True:
             record, held = int.from_bytes(self._waiting.pop(), "little"), None
-            context.set(clock, 0)
             for port in self._wrapper.inputs.values():
                 record, held = divmod(record, 1 << len(port))
                 if context.get(port) != held:
                     context.set(port, held)
+            context.set(clock, 0)
             await context.delay(half_period)
             seen = (
                 context.get(port).to_bytes(len(port) // 8, "little") for port in self._wrapper.probes.values()
             )
-            self._seen.append(b"".join(seen).ljust(self.probe_type.itemsize, b"\0"))
+            self._seen.append(b"".join(seen).ljust(self._probe_type.itemsize, b"\0"))
             context.set(clock, 1)
             await context.delay(half_period)
 
-    def _play(self, records: NDArray[Any]) -> tuple[NDArray[Any], None]:
-        self._waiting, self._seen = [record.tobytes() for record in records[::-1]], []
-        while len(self._seen) < len(records):
-            self._simulator.advance()
-        return np.frombuffer(b"".join(self._seen), self.probe_type), None
+    def _stream(self, blocks: Iterable[Trace]) -> Iterator[tuple[Trace, Trace]]:
+        for block in blocks:
+            records = self._store(block, np.zeros(length(block), self._input_type))
+            self._waiting, self._seen = [record.tobytes() for record in records[::-1]], []
+            while len(self._seen) < len(records):
+                self._simulator.advance()
+            yield block, self._probes(np.frombuffer(b"".join(self._seen), self._probe_type))
 
     def restart(self) -> None:
         self._simulator.reset()
@@ -139,17 +169,16 @@ class CocotbPlayer(Player):
     def __init__(self, simulator: str, rig: Callable[[], Rig], options: Options) -> None:
         tools.version(simulator)
         design = elaborated(rig, options)
-        super().__init__(*([Field(*field) for field in design[side]] for side in ("inputs", "probes")))
+        super().__init__(design)
         flags, arguments = self._switches(options)
-        sources = {**design["harness"][simulator], **design["sources"]}
-        compiled = build(simulator, harness.TOP, sources, [*flags, *options.flags])
+        sources = {f"{harness.TOP}.v": design["harness"][simulator], **design["sources"]}
+        compiled = build(simulator, harness.TOP, sources, [*flags, *options.flags], options.afresh)
 
         with ExitStack() as cleanup:
-            self._folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="aplysia-")))
+            self._folder = Path(tempfile.mkdtemp(prefix="aplysia-"))
+            cleanup.callback(shutil.rmtree, self._folder, ignore_errors=True)
             if options.waves:
-                cleanup.callback(
-                    shutil.move, self._folder / harness.WAVES_FILE, options.waves.with_suffix(".fst")
-                )
+                cleanup.callback(_keep, self._folder / harness.WAVES_FILE, options.waves.absolute())
             self._channel, theirs = multiprocessing.Pipe()
             descriptors = {CHANNEL: theirs.fileno(), **self._share(cleanup)}
             with theirs:
@@ -162,9 +191,11 @@ class CocotbPlayer(Player):
                     arguments=arguments,
                     descriptors=list(descriptors.values()),
                 )
-            cleanup.callback(self._stop)
-            self._hear()
-            self._cleanup = cleanup.pop_all()
+            cleanup.callback(_stop, self._channel, self._process)
+            self._owed = 1
+            """How many answers the testbench still owes. It gives one whenever it is ready for a block."""
+            self._wait()
+            self._cleanup.push(cleanup.pop_all())
 
     @abstractmethod
     def _switches(self, options: Options) -> tuple[list[str], list[str]]:
@@ -175,26 +206,35 @@ class CocotbPlayer(Player):
         return {}
 
     def restart(self) -> None:
-        self._run(0)
+        self._ask(0)
+        self._wait()
 
-    def _run(self, cycles: int) -> None:
-        with suppress(ConnectionError):  # `_hear` then says why
-            self._channel.send_bytes(b"%d" % cycles)
-        self._hear()
+    def _ask(self, cycles: int, offset: int = 0) -> None:
+        with suppress(ConnectionError):  # `_wait` then says why
+            self._channel.send_bytes(b"%d %d" % (cycles, offset))
+        self._owed += 1
 
-    def _hear(self) -> None:
-        """Wait until the testbench is ready for a block."""
-        try:
-            self._channel.recv_bytes()
-        except (EOFError, ConnectionError):
-            raise Failure(f"the simulator has stopped:\n{last_words(self._folder)}") from None
+    def _wait(self, but: int = 0) -> None:
+        """Wait until the testbench has played every block but the last few."""
+        while self._owed > but:
+            try:
+                self._channel.recv_bytes()
+            except (EOFError, ConnectionError):
+                raise Failure(f"the simulator has stopped:\n{last_words(self._folder)}") from None
+            self._owed -= 1
 
-    def _stop(self) -> None:
-        self._channel.close()
-        try:
-            self._process.wait(timeout=30)
-        except subprocess.TimeoutExpired:
-            os.killpg(self._process.pid, signal.SIGKILL)
+
+def _stop(channel: Connection, process: subprocess.Popen[bytes]) -> None:
+    channel.close()
+    try:
+        process.wait(timeout=30)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def _keep(waves: Path, target: Path) -> None:
+    if waves.exists():  # a simulator that died may have written none
+        shutil.move(waves, target.with_suffix(".fst"))
 
 
 class IcarusPlayer(CocotbPlayer):
@@ -203,23 +243,28 @@ class IcarusPlayer(CocotbPlayer):
     def _switches(self, options: Options) -> tuple[list[str], list[str]]:
         return [], ["+waves"] if options.waves else []
 
-    def _play(self, records: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
-        if not len(records):
-            return np.zeros(0, self.probe_type), None
+    def _stream(self, blocks: Iterable[Trace]) -> Iterator[tuple[Trace, Trace]]:
         inputs, probes = self._folder / harness.INPUTS_FILE, self._folder / harness.PROBES_FILE
-        # $fread takes the most significant byte first.
-        records.view(np.uint8).reshape(len(records), -1)[:, ::-1].copy().tofile(inputs)
-        self._run(len(records))
-        words = np.fromfile(probes, np.uint32)
-        # Some file systems flush a file to disk when it is overwritten, but not when it is made anew.
-        inputs.unlink()
-        probes.unlink()
-        values, unknown = words[0::2].copy(), words[1::2].copy()
-        return values.view(self.probe_type), unknown.view(self.probe_type) if unknown.any() else None
+        self._wait()
+        for block in blocks:
+            records = self._store(block, np.zeros(length(block), self._input_type))
+            # $fread takes the most significant byte first.
+            records.view(np.uint8).reshape(len(records), -1)[:, ::-1].copy().tofile(inputs)
+            self._ask(len(records))
+            self._wait()
+            words = np.fromfile(probes, np.uint32)
+            # Some file systems flush a file to disk when it is overwritten, but not when it is made anew.
+            inputs.unlink()
+            probes.unlink()
+            seen = self._probes(words[0::2].copy().view(self._probe_type))
+            if words[1::2].any():
+                unknown = self._probes(words[1::2].copy().view(self._probe_type))
+                seen = {name: np.ma.array(values, mask=unknown[name] != 0) for name, values in seen.items()}
+            yield block, seen
 
 
 class VerilatorPlayer(CocotbPlayer):
-    """Hands blocks over in shared memory."""
+    """Hands blocks over in shared memory. It has room for two, so the simulator need not wait for us."""
 
     def _switches(self, options: Options) -> tuple[list[str], list[str]]:
         flags, arguments = (["--trace-fst"], ["--trace"]) if options.waves else ([*harness.UNTIMED], [])
@@ -229,27 +274,41 @@ class VerilatorPlayer(CocotbPlayer):
         return flags, arguments
 
     def _share(self, cleanup: ExitStack) -> dict[str, int]:
-        widest = max(self.input_type.itemsize, self.probe_type.itemsize)
-        self._block = min(max(1, _SHARED_BYTES // widest), harness.MAX_BLOCK)
+        fields = [*self.input_fields, *self.probe_fields]
+        *offsets, size = harness.array_offsets(fields)
         file = cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        halves = np.asarray(np.memmap(file, np.uint8, "w+", shape=(2, self._block * widest)))
-        self._probes = np.frombuffer(halves[0], self.probe_type, self._block)
-        self._inputs = np.frombuffer(halves[1], self.input_type, self._block)
+        memory = np.memmap(file, np.uint8, "w+", shape=2 * size)
+        self._rooms: dict[int, dict[str, NDArray[Any]]] = {
+            start: {
+                field.name: np.ndarray(self.block, field.type, memory, start + offset)
+                for field, offset in zip(fields, offsets, strict=True)
+            }
+            for start in (0, size)
+        }
         return {SHARED: file.fileno()}
 
-    def _play(self, records: NDArray[Any]) -> tuple[NDArray[Any], None]:
-        probes = np.empty(len(records), self.probe_type)
-        for first in range(0, len(records), self._block):
-            block = records[first : first + self._block]
-            _copy(block, self._inputs[: len(block)])
-            self._run(len(block))
-            _copy(self._probes[: len(block)], probes[first : first + len(block)])
-        return probes, None
+    def _stream(self, blocks: Iterable[Trace]) -> Iterator[tuple[Trace, Trace]]:
+        self._wait()  # for any that an earlier caller left behind
+        playing: collections.deque[tuple[Trace, int]] = collections.deque()
+
+        def oldest() -> tuple[Trace, Trace]:
+            block, start = playing.popleft()
+            self._wait(but=len(playing))
+            return block, self._probes(self._rooms[start], length(block))
+
+        for block, start in zip(blocks, itertools.cycle(self._rooms)):
+            self._store(block, self._rooms[start])
+            self._ask(length(block), start)
+            playing.append((block, start))
+            if len(playing) == len(self._rooms):
+                yield oldest()
+        while playing:
+            yield oldest()
 
 
-def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
-    """NumPy would copy records field by field."""
-    target.view(np.uint8)[:] = source.view(np.uint8)
+def _described(rig: Rig, wrapper: Wrapper) -> dict[str, Any]:
+    fields = {"inputs": wrapper.input_fields, "probes": wrapper.probe_fields}
+    return fields | {"held": wrapper.held, "power_up": rig.power_up or {}}
 
 
 def elaborated(rig: Callable[[], Rig], options: Options) -> Any:
@@ -258,23 +317,13 @@ def elaborated(rig: Callable[[], Rig], options: Options) -> Any:
 
     @elaborating()
     def elaborate() -> dict[str, Any]:
-        made = rig()
-        wrapper = Wrapper(made)
-        return {
-            "harness": harness.harness_sources(wrapper),
-            "sources": {"rig.v": harness.rig_verilog(wrapper, procedural), **made.sources},
-            "inputs": wrapper.input_fields,
-            "probes": wrapper.probe_fields,
-        }
+        wrapper = Wrapper(made := rig())
+        sources = {f"{harness.RIG}.v": harness.rig_verilog(wrapper, procedural), **made.sources}
+        return _described(made, wrapper) | {"harness": harness.harness_verilog(wrapper), "sources": sources}
 
-    if options.key is None:
+    # Only our own files are watched for edits, so a key cannot vouch for anybody else's rig.
+    if options.key is None or not getattr(rig, "func", rig).__module__.startswith("aplysia."):
         return elaborate()
     layers = [Path(__file__).parents[2] / layer for layer in ("golden", "hdl", "boards", "sim")]
-    name = digest(options.key, procedural, files=[file for layer in layers for file in layer.rglob("*.py")])
-    saved = cache_folder() / "elaborated" / f"{name}.json"
-    saved.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(saved.with_suffix(".lock")):
-        if not saved.exists():
-            saved.with_suffix(".part").write_text(json.dumps(elaborate()))
-            saved.with_suffix(".part").replace(saved)
-    return json.loads(saved.read_text())
+    sources = digest(files=[file for layer in layers for file in layer.rglob("*.py")])
+    return remembered(elaborate, "elaborated", options.key, procedural, sources, amaranth.__version__)

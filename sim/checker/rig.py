@@ -1,103 +1,200 @@
-"""Hardware with named inputs and probes, laid out so that one cycle is one NumPy record."""
+"""Hardware with named inputs and probes, and the wrapper that gives each of them a port of whole bytes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
-from amaranth import Cat, ClockDomain, Elaboratable, Module, Mux, Shape, Signal, Value, ValueLike
+from amaranth import Cat, ClockDomain, Const, Elaboratable, Fragment, Instance, Module, Signal, Value
+from amaranth.hdl import ValueLike
+from amaranth.lib import data, wiring
 
-from aplysia.hdl.bus import Processor
+from aplysia.golden.errors import InputError
+from aplysia.sim.checker.traces import Field
+from aplysia.sim.checker.verilog import Verilog
 
-_LANES_PER_PORT = 64
+_PORT_BITS = 4096
 """Amaranth and Verilator both limit the width of a value, so a long row of lanes takes several ports."""
 
+Named = Mapping[str, Any] | Sequence[Signal]
+"""Signals under their own names, or values by name. A list of values has one for each lane."""
 
-@dataclass(frozen=True)
+
 class Rig:
-    """What a testbench sets and what it looks at. `rst`, the synchronous reset, is always an input."""
+    """A design, with the `inputs` that a bench sets and the `probes` that it compares with a model.
 
-    hardware: Elaboratable
-    inputs: Mapping[str, ValueLike]
-    probes: Mapping[str, Any]
-    """A value of up to 64 bits, or a list of them with one for each lane."""
-    sources: Mapping[str, str] = field(default_factory=dict)
-    """The Verilog of any `Instance` in the hardware, by file name."""
+    Both default to the ports of a component's signature. A port within a stream or a layout is named by
+    its path, such as `i_payload_address`. The input `rst` is the reset of the `sync` domain.
+    `sources` has the Verilog of any `Instance` in the hardware, as text by file name.
+    """
+
+    def __init__(
+        self,
+        hardware: Elaboratable,
+        inputs: Named | None = None,
+        probes: Named | None = None,
+        sources: Mapping[str, str] | None = None,
+    ) -> None:
+        if not isinstance(hardware, Elaboratable | Fragment):
+            raise InputError(f"{hardware!r} is not Amaranth hardware; for a file, use Rig.of_verilog")
+        self.hardware, self.sources = hardware, dict(sources or {})
+        self.inputs = ports(hardware, wiring.In) if inputs is None else _named(inputs)
+        self.probes = ports(hardware, wiring.Out) if probes is None else _named(probes)
+        self.power_up: Mapping[str, int] | None = None
+        """For Verilog, which has no `rst` of ours: the inputs that reset it before its first cycle."""
 
     @classmethod
-    def of_processor(cls, processor: Processor, sources: Mapping[str, str] | None = None) -> "Rig":
-        """The register bus of a processor, under the names in `golden.host.PORTS`, and all its probes."""
-        i, o = processor.i, processor.o
-        inputs = {"i_valid": i.valid, "o_ready": o.ready}
-        inputs |= {f"i_{name}": i.payload[name] for name in ("write", "address", "data")}
-        ports = {"i_ready": i.ready, "o_valid": o.valid, "o_data": Mux(o.valid, o.payload, 0)}
-        return cls(processor, inputs, {**ports, **processor.probes()}, sources or {})
+    def of_verilog(
+        cls,
+        *files: str | os.PathLike[str],
+        top: str | None = None,
+        parameters: Mapping[str, int | float | str] | None = None,
+        defines: Mapping[str, object] | None = None,
+        clock: str | Literal[False] | None = None,
+        reset: str | Literal[False] | None = None,
+        reset_level: int | None = None,
+    ) -> "Rig":
+        """The module `top` of these files. Every output is a probe, and every input but the clock is one.
+
+        The top module, the clock, the reset and its active level are found by their names unless given.
+        `False` says that there is no clock or no reset.
+        """
+        design = Verilog(files, top, parameters or {}, defines or {})
+        hardware, inputs, probes, power_up = design.wired(clock, reset, reset_level)
+        rig = cls(hardware, inputs, probes, design.sources)
+        rig.power_up = power_up
+        return rig
 
 
-class Field(NamedTuple):
-    """One input or probe in a cycle's record."""
-
-    name: str
-    type: str
-    lanes: int | None
-    bits: int
-
-
-def record_type(fields: Sequence[Field]) -> np.dtype[Any]:
-    """The fields one after another, padded to whole 32-bit words."""
-    packed = np.dtype([(f.name, f.type, () if f.lanes is None else (f.lanes,)) for f in fields])
-    formats = [packed[f.name] for f in fields]
-    return np.dtype(
-        {"names": [f.name for f in fields], "formats": formats, "itemsize": -(-packed.itemsize // 4) * 4}
-    )
+def ports(component: Any, flow: wiring.Flow) -> dict[str, Any]:
+    """The ports of a component that go one way. Hardware that has no signature has none."""
+    signature = getattr(component, "signature", None)
+    found: list[tuple[tuple[Any, ...], Any]] = []
+    for path, member, value in signature.flatten(component) if signature is not None else ():
+        if member.flow == flow:
+            found += _leaves(path, value)
+    rows: dict[tuple[Any, ...], Any] = {}
+    for path, value in found:
+        if isinstance(path[-1], int):
+            rows.setdefault(path[:-1], []).append(value)
+        else:
+            rows[path] = value
+    return _unique(("_".join(map(str, path)), value) for path, value in rows.items())
 
 
-def _field(name: str, value: Any) -> Field:
-    lanes = len(value) if isinstance(value, list | tuple) else None
-    shape = Value.cast(value if lanes is None else value[0]).shape()
-    size = next(size for size in (1, 2, 4, 8) if shape.width <= 8 * size)
-    return Field(name, f"<{'i' if shape.signed else 'u'}{size}", lanes, shape.width)
+def _leaves(path: tuple[Any, ...], value: Any) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    layout = data.Layout.cast(value.shape()) if isinstance(value, data.View) else None
+    if isinstance(layout, data.StructLayout | data.ArrayLayout):
+        for key, _ in layout:
+            yield from _leaves((*path, key), value[key])
+    elif len(plain := Value.cast(value)) and not isinstance(plain, Const):  # as a stream that is always ready
+        yield path, plain
+
+
+def _named(values: Named) -> dict[str, Any]:
+    if isinstance(values, Mapping):
+        return dict(values)
+    if isinstance(values, ValueLike) or not all(isinstance(Value.cast(value), Signal) for value in values):
+        raise InputError("give a rig a list of signals, or a dict that names each value")
+    return _unique((Value.cast(value).name, value) for value in values)
+
+
+def _unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in named:
+            raise InputError(f"two signals are named {name}; give the rig dicts that name them apart")
+        named[name] = value
+    return named
+
+
+def field_of(name: str, value: Any) -> Field:
+    """The field that holds a value, or a list of them."""
+    shapes = [lane.shape() for lane in _lanes(value)]
+    signed = any(shape.signed for shape in shapes)
+    bits = max(1, *(shape.width + (signed and not shape.signed) for shape in shapes))
+    return Field(name, signed, len(shapes) if isinstance(value, list | tuple) else None, bits)
+
+
+def _lanes(value: Any) -> list[Value]:
+    return [Value.cast(lane) for lane in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _initial(value: Any) -> int:
+    """What a signal, or a slice of one, holds when nothing drives it."""
+    if isinstance(value, Signal):
+        return int(value.init)
+    if hasattr(value, "start"):
+        return _initial(value.value) >> int(value.start) & (1 << len(value)) - 1
+    if getattr(value, "operator", None) in ("s", "u"):
+        return int(Const(_initial(value.operands[0]), value.shape()).value)
+    return 0
+
+
+class Port(NamedTuple):
+    """Some lanes of a field, side by side in one signal, from that byte of the field on."""
+
+    signal: Signal
+    field: Field
+    lanes: list[Value]
+    offset: int
 
 
 class Wrapper(Elaboratable):
-    """A rig behind plain ports, `inputs` and `probes`, each as wide as its part of a record."""
+    """A rig behind plain ports, in which each number takes as many bytes as it does in its field."""
 
     def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self.domain = ClockDomain("sync")
-        self._inputs = {"rst": self.domain.rst, **rig.inputs}
-        self.input_fields = [_field(name, value) for name, value in self._inputs.items()]
-        self.probe_fields = [_field(name, value) for name, value in rig.probes.items()]
-        self._driven = {f"in_{name}": value for name, value in _ports(self.input_fields, self._inputs)}
-        self._watched = {f"probe_{name}": value for name, value in _ports(self.probe_fields, rig.probes)}
-        self.inputs = {
-            name: Signal(len(lanes) * bits, name=name) for name, (lanes, bits) in self._driven.items()
-        }
-        self.probes = {
-            name: Signal(len(lanes) * bits, name=name) for name, (lanes, bits) in self._watched.items()
-        }
+        self._rig, self.domain = rig, ClockDomain("sync", reset_less=rig.power_up is not None)
+        inputs = rig.inputs if self.domain.rst is None else {"rst": self.domain.rst, **rig.inputs}
+        _unique([*inputs.items(), *rig.probes.items()])
+        if not rig.probes:
+            raise InputError("the rig has no probes, so nothing could be checked; name them in `probes`")
+        self.input_fields = [field_of(*named) for named in inputs.items()]
+        self.probe_fields = [field_of(*named) for named in rig.probes.items()]
+        self.driven, self.watched = _ports("in", inputs), _ports("probe", rig.probes)
+        self.inputs = {port.signal.name: port.signal for port in self.driven}
+        self.probes = {port.signal.name: port.signal for port in self.watched}
+        initial = {name: [*map(_initial, _lanes(value))] for name, value in inputs.items()}
+        self.held = {name: row if len(row) > 1 else row[0] for name, row in initial.items() if any(row)}
+        self.has_instances = False
+        """Whether the hardware holds Verilog. That is known once it has been elaborated."""
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.domains.sync = self.domain
-        m.submodules.hardware = self._rig.hardware
-        for name, (lanes, bits) in self._driven.items():
-            m.d.comb += [lane.eq(self.inputs[name].word_select(n, bits)) for n, lane in enumerate(lanes)]
-        for name, (lanes, bits) in self._watched.items():
-            m.d.comb += self.probes[name].eq(Cat(_extended(lane, bits) for lane in lanes))
+        m.submodules.hardware = hardware = Fragment.get(self._rig.hardware, platform)
+        fragments = [hardware]
+        for fragment in fragments:
+            fragments += [inner for inner, *_ in fragment.subfragments]
+        self.has_instances = any(isinstance(fragment, Instance) for fragment in fragments)
+        clocked = {"comb", "sync", *(name for fragment in fragments for name in fragment.domains)}
+        if idle := {name for fragment in fragments for name in fragment.statements} - clocked:
+            raise InputError(
+                f"nothing would clock the domain {min(idle)!r}: a bench has one clock, `sync`, "
+                f"so wrap the design in DomainRenamer({dict.fromkeys(sorted(idle), 'sync')})"
+            )
+        for signal, field, lanes, _ in self.driven:
+            m.d.comb += [lane.eq(signal.word_select(n, 8 * field.size)) for n, lane in enumerate(lanes)]
+        for signal, field, lanes, _ in self.watched:
+            m.d.comb += signal.eq(Cat(_extended(lane, 8 * field.size) for lane in lanes))
         return m
 
 
-def _ports(
-    fields: Sequence[Field], values: Mapping[str, Any]
-) -> Iterator[tuple[str, tuple[list[Value], int]]]:
-    for name, kind, count, _ in fields:
-        bits = 8 * np.dtype(kind).itemsize
-        lanes = [Value.cast(lane) for lane in ([values[name]] if count is None else values[name])]
-        for first in range(0, len(lanes), _LANES_PER_PORT):
-            yield f"{name}_{first}" if first else name, (lanes[first : first + _LANES_PER_PORT], bits)
+def _ports(prefix: str, values: Mapping[str, Any]) -> list[Port]:
+    found: dict[str, Port] = {}
+    for name, value in values.items():
+        field, lanes = field_of(name, value), _lanes(value)
+        most = max(1, _PORT_BITS // (8 * field.size))
+        for first in range(0, len(lanes), most):
+            plain = re.sub(r"\W", "_", f"{prefix}_{name}", flags=re.ASCII)
+            while plain in found:
+                plain += f"_{first}"
+            some = lanes[first : first + most]
+            found[plain] = Port(
+                Signal(8 * field.size * len(some), name=plain), field, some, first * field.size
+            )
+    return list(found.values())
 
 
 def _extended(value: Value, bits: int) -> Value:
-    shape: Shape = value.shape()
-    return Cat(value, (value[-1] if shape.signed else Value.cast(0)).replicate(bits - shape.width))
+    return Cat(value, (value[-1] if value.shape().signed else Const(0)).replicate(bits - len(value)))

@@ -1,17 +1,19 @@
 """The cocotb test that runs inside the simulator: it plays each block of cycles that the checker sends."""
 
 import ctypes
+import itertools
 import mmap
 import os
 import select
 import signal
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 import cocotb
 from cocotb.triggers import Timer
 
-from aplysia.sim.checker.channel import CHANNEL, RESTARTABLE, SHARED
+from aplysia.sim.checker import CHANNEL, RESTARTABLE, SHARED
 
 _RESTART = 77
 
@@ -20,25 +22,21 @@ _RESTART = 77
 async def play_blocks(harness: Any) -> None:
     """Run as many cycles as each message asks for, until the checker hangs up.
 
-    The probes go in the first half of the shared memory, and the inputs are in the second.
+    The message's second number says where in the shared memory the block lies.
     """
     shared = mmap.mmap(int(os.environ[SHARED]), 0) if SHARED in os.environ else None
     await Timer(1, "ns")  # after the harness has set its initial values
     if RESTARTABLE in os.environ:
         _stay_at_power_up()
-    with Connection(int(os.environ[CHANNEL])) as checker:
-        while True:
+    with Connection(int(os.environ[CHANNEL])) as checker, suppress(EOFError, ConnectionError):
+        for start in itertools.cycle((1, 0)):
             checker.send_bytes(b"")
-            try:
-                harness.cycles.value = cycles = int(checker.recv_bytes())
-            except EOFError:
-                return
+            cycles, offset = map(int, checker.recv_bytes().split())
             if not cycles:
                 os._exit(_RESTART)
             if shared is not None:
-                address = ctypes.addressof(ctypes.c_char.from_buffer(shared))
-                harness.sink.value, harness.source.value = address, address + len(shared) // 2
-            harness.start.value = ~harness.start.value
+                harness.address.value = ctypes.addressof(ctypes.c_char.from_buffer(shared, offset))
+            harness.cycles.value, harness.start.value = cycles, start
             await harness.done.value_change
 
 

@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 from amaranth.lib import data
-from numpy.typing import NDArray
 
 from aplysia.boards.drivers.lilarti import LilartiDriver
-from aplysia.golden.bus import Requests
-from aplysia.golden.host import Trace, new_host
+from aplysia.golden.host import Trace
 from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.params import LilartiParams
@@ -19,6 +17,7 @@ from aplysia.hdl.lilarti.buses import FLAGS, VISITS, step_layout
 from aplysia.hdl.lilarti.ram import LOAD
 from aplysia.sim.lilarti import Numbers, later
 from aplysia.sim.lilarti.cases import random_case, small_case
+from aplysia.sim.model_bus import ModelBus
 
 PARAMS = LilartiParams(
     lanes=1,
@@ -43,12 +42,12 @@ def packed(layout: data.StructLayout, fields: Mapping[str, Any]) -> Numbers:
 class Recording:
     """Two nets, one of them wild, are loaded, taught and read back. `signals` has the model's trace."""
 
-    cycles_checked = 0
-
     def __init__(self, random: np.random.Generator) -> None:
         self._model = DitherCycles(PARAMS)
         self._traces: list[Trace] = []
-        driver = LilartiDriver(PARAMS, self)
+        bus = ModelBus(self._model, idle=_IDLE, stall=_STALL)
+        bus.watch = self._record
+        driver = LilartiDriver(PARAMS, bus)
         cases = small_case(), random_case(int(random.integers(2**32)), side=2, hidden=2, wild=True)
         for criterion, (net, examples) in zip(Criterion, cases, strict=True):
             driver.load(net)
@@ -63,20 +62,9 @@ class Recording:
         self._step = {name: self.signals[f"source_{name}"] for name in step_layout(PARAMS).members}
         self._step["note"] = flags >> len(FLAGS)
 
-    def transact(self, *requests: Requests) -> NDArray[np.uint32]:
-        """As a `Bus`, for the driver."""
-        host, words = new_host(np.concatenate(requests), idle=_IDLE, stall=_STALL), [np.zeros(0, np.uint32)]
-        while not host.finished:
-            trace = self._model.run(host, 4096)
-            sheets = self._model.chip.sheets.records[trace["source_sheet"]]
-            self._traces.append(
-                trace | {f"sheet_{name}": sheets[name] for name in WORDS[Region.SHEET_RANGES]}
-            )
-            words.append(trace["o_data"][(trace["o_valid"] & trace["o_ready"]) != 0])
-        return np.concatenate(words)
-
-    def close(self) -> None:
-        """There is nothing to release."""
+    def _record(self, trace: Trace) -> None:
+        sheets = self._model.chip.sheets.records[trace["source_sheet"]]
+        self._traces.append(trace | {f"sheet_{name}": sheets[name] for name in WORDS[Region.SHEET_RANGES]})
 
     def __getitem__(self, name: str) -> Numbers:
         return self.signals[name]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from aplysia.golden.host import Trace
+from aplysia.golden.lilarti.program import BLOCK
 from aplysia.golden.lilarti.registers import Region
 from aplysia.hdl.lilarti.sequencer import Sequencer
 from aplysia.sim.checker.rig import Rig
@@ -23,7 +24,7 @@ def trace(random: np.random.Generator) -> Trace:
         "load": run.load,
         "asked": run.asked,
         "start": run.reads(Region.TEACH),
-        "example": run["i_address"],
+        "example": run["i_address"] % (PARAMS.example_values // BLOCK),
         "output": later(run.fired, 1),
         "missed": run["verdict"] >> 1 & 1,
         "wrong": run["verdict"] >> 2,

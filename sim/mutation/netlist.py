@@ -10,8 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from amaranth import ClockSignal, Instance, Module, ResetSignal, Shape, Signal
+from amaranth import ClockSignal, Instance, Module, ResetSignal, Signal
 from amaranth.back import rtlil
 
 from aplysia.boards.flow import PREPARATION
@@ -175,11 +174,11 @@ class Netlist:
             i_in_rst=ResetSignal()[0].replicate(len(wrapper.inputs["in_rst"])),
         )
         probes = {}
-        for name, kind, lanes, _ in wrapper.probe_fields:
-            shape = Shape(8 * np.dtype(kind).itemsize, np.dtype(kind).kind == "i")
-            values = [outputs[f"probe_{name}"].word_select(lane, shape.width) for lane in range(lanes or 1)]
-            values = [value.as_signed() if shape.signed else value for value in values]
-            probes[name] = values if lanes else values[0]
+        for field in wrapper.probe_fields:
+            port = outputs[f"probe_{field.name}"]
+            values = [port.word_select(lane, 8 * field.size) for lane in range(field.lanes or 1)]
+            values = [value.as_signed() if field.signed else value for value in values]
+            probes[field.name] = values if field.lanes else values[0]
         named = {name.removeprefix("in_"): port for name, port in inputs.items()}
         return Rig(
             m, named | {f"mutants_{n}": word for n, word in enumerate(words)}, probes, {"mutated.v": verilog}

@@ -28,7 +28,7 @@ class Trial(Bench):
         self._numbers = {mutant: number for number, mutant in enumerate(mutants)}
         self._recorded: list[Trace] = []
 
-    def compare(self, model: Trace, hardware: Trace, place: Callable[[int], str]) -> Trace:
+    def compare(self, model: Trace, hardware: Trace, place: Callable[[int], str] = str) -> Trace:
         self._recorded.append({name: np.array(column) for name, column in model.items()})
         return super().compare(model, hardware, place)
 
@@ -82,5 +82,7 @@ class Trial(Bench):
     def _first_wrong_block(self, mutants: Iterable[Mutant], blocks: Sequence[Trace]) -> int:
         """Its number, counting from 1, or 0 if there is none."""
         self._power_up(mutants)
-        wrong = (n for n, block in enumerate(blocks, 1) if first_difference(block, self.player.play(block)))
-        return next(wrong, 0)
+        for number, block in enumerate(blocks, 1):
+            if first_difference({name: block[name] for name in self.probes}, self.player.play(block)):
+                return number
+        return 0

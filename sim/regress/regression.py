@@ -9,21 +9,21 @@ from typing import Any
 
 from tqdm import tqdm
 
-from aplysia.golden.errors import Failure
 from aplysia.sim.executor import Executor
 from aplysia.sim.regress import report
 from aplysia.sim.regress.bins import cover
-from aplysia.sim.regress.run import TIMEOUT, Job, Setup, keep, run
+from aplysia.sim.regress.run import TIMEOUT, Job, Result, Setup, keep, run
 
 FILES = (report.JUNIT, report.PAGE, report.BINS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Regression:
-    """`options` are the words that a command needs to get this `setup` again."""
+    """`options` are the words that get this `setup` again, and `invocation` is the whole command."""
 
     setup: Setup
     options: Sequence[str] = ()
+    invocation: str = "aplysia regress"
     timeout: float = TIMEOUT
     shrink_seconds: float = 10
 
@@ -38,30 +38,17 @@ class Regression:
     def run(self, jobs: Sequence[Job], executor: Executor, folder: Path) -> tuple[str, dict[str, Any]]:
         """Write `FILES` to `folder`, and return a summary and its figures. Ctrl-C keeps what was done."""
         started, results, place = time.perf_counter(), [], {job[:3]: n for n, job in enumerate(jobs)}
+        names, kept, interrupted = list(dict.fromkeys(job.suite for job in jobs)), [], False
         try:
-            for result in tqdm(
-                run(self.setup, jobs, executor, self.timeout),
-                total=len(jobs),
-                unit="case",
-                disable=None,
-                leave=False,
-            ):
+            played = run(self.setup, jobs, executor, self.timeout)
+            for result in tqdm(played, total=len(jobs), unit="case", disable=None, leave=False):
                 results.append(result)
+            results.sort(key=lambda result: place[result.job[:3]])
+            for failure in _shortest_failures(results):
+                kept.append(keep(self.setup, failure, folder, self.shrink_seconds, executor))
         except KeyboardInterrupt:
-            report.write_junit(folder / report.JUNIT, results, self.command)
-            raise Failure(
-                f"interrupted after {len(results)} of {len(jobs)} cases: see {folder / report.JUNIT}"
-            ) from None
-        results.sort(key=lambda result: place[result.job[:3]])
-        names = list(dict.fromkeys(job.suite for job in jobs))
+            interrupted = True
         failures = [result for result in results if result.verdict.problem]
-        by_length = sorted(
-            failures, key=lambda failure: (failure.verdict.problem != "mismatch", failure.verdict.cycles)
-        )
-        shortest = {failure.job.suite: failure for failure in reversed(by_length)}
-        kept = [
-            keep(self.setup, failure, folder, self.shrink_seconds, executor) for failure in shortest.values()
-        ]
 
         bins = cover(names, results, folder / report.BINS)
         problems = [verdict.problem for _, verdict in failures]
@@ -77,18 +64,31 @@ class Regression:
             "bins_hit": sum(map(bool, bins.values())),
             "seconds": time.perf_counter() - started,
             "saved_cases": [str(saved.case) for saved in kept],
+            "interrupted": interrupted,
             "out": str(folder),
         }
         headline = (
             "{} on {engine}: {passed:,} of {cases:,} cases passed, {cycles_checked:,} cycles checked, "
             "{bins_hit} of {bins} bins hit, {seconds:.1f} s"
         ).format(", ".join(names), **figures)
+        if interrupted:
+            headline = f"interrupted after {len(results):,} of {len(jobs):,} cases; {headline}"
         commands = {saved: self.command(saved.case) for saved in kept}
         report.write_junit(folder / report.JUNIT, results, self.command)
-        report.write_page(folder / report.PAGE, headline, results, commands, bins, self.command)
+        outcome = "Failed" if failures else "Interrupted" if interrupted else "Passed"
+        about = {"outcome": outcome, "headline": headline, "command": self.invocation, "kept": commands}
+        report.write_page(folder / report.PAGE, self.setup, results, bins, self.command, about)
         lines = [headline]
-        for (job, verdict), saved in zip(shortest.values(), kept, strict=True):
+        for (job, verdict), saved in zip(_shortest_failures(results), kept, strict=False):
             lines += [f"FAILED {job.suite}.{job.name} ({verdict.problem}): {saved.message}"]
             lines += [f"  waveform: {saved.waveform}"] if saved.waveform else []
             lines += [f"  repeat with: {commands[saved]}"]
+        lines += [f"waves: {self.setup.waves}"] if self.setup.waves else []
         return "\n".join([*lines, f"report: {folder / report.PAGE}"]), figures
+
+
+def _shortest_failures(results: Sequence[Result]) -> list[Result]:
+    """One for each suite that has any, and a mismatch if there is one."""
+    failures = [result for result in results if result.verdict.problem]
+    failures.sort(key=lambda failure: (failure.verdict.problem != "mismatch", failure.verdict.cycles))
+    return list({failure.job.suite: failure for failure in reversed(failures)}.values())

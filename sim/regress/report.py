@@ -1,16 +1,23 @@
 """The results of a regression, for a person and for CI: an HTML page and JUnit XML."""
 
+import json
+import platform
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import jinja2
 
-from aplysia.sim.regress.run import Job, Kept, Result
+from aplysia.sim.checker import tools
+from aplysia.sim.regress import suites
+from aplysia.sim.regress.run import Job, Result, Setup
 
 JUNIT, PAGE, BINS = "junit.xml", "report.html", "coverage.xml"
+_PACKAGES = ("aplysia", "amaranth", "cocotb", "numba", "numpy")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
@@ -43,23 +50,34 @@ def _counts(results: Sequence[Result]) -> dict[str, str]:
 
 def write_page(
     path: Path,
-    headline: str,
+    setup: Setup,
     results: Sequence[Result],
-    kept: Mapping[Kept, str],
     bins: Mapping[str, int],
     repeat: Callable[[Job], str],
+    about: Mapping[str, Any],
 ) -> None:
-    """One page that needs no other file. `kept` gives the command that replays each saved failure."""
-    tests = defaultdict(list)
+    """One page that needs no other file.
+
+    `about` has its `outcome`, `headline` and `command`, and in `kept` the command for each saved failure.
+    """
+    tests, designs = defaultdict(list), defaultdict[tuple[str, str], set[int]](set)
     for job, verdict in results:
         tests[f"{job.suite}.{job.test}"].append(verdict)
+        designs[job.suite, json.dumps(setup.design(job))].update([] if job.saved else [job.seed])
+    purposes = {
+        f"{name}.{test.__name__}": test.__doc__
+        for name in {job.suite for job, _ in results}
+        for test in suites.find(name).tests
+    }
+    versions = {package: version(package) for package in _PACKAGES} | {"Python": platform.python_version()}
+    if setup.simulator != "amaranth":
+        versions[setup.simulator] = tools.version(setup.simulator)
     points: dict[str, dict[str, int]] = defaultdict(dict)
     for name, hits in bins.items():
         point, _, bin = name.rpartition(".")
         points[point][bin] = hits
     template = jinja2.Template(Path(__file__).with_name("report.html.j2").read_text("utf-8"), autoescape=True)
     failures = [result for result in results if result.verdict.problem]
-    page = template.render(
-        headline=headline, tests=tests, failures=failures, kept=kept, points=points, repeat=repeat
-    )
+    facts = {"tests": tests, "purposes": purposes, "designs": designs, "versions": versions}
+    page = template.render(**about, **facts, failures=failures, points=points, repeat=repeat)
     path.write_text(page, "utf-8", "replace")

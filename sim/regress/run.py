@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -37,6 +37,11 @@ class Job(NamedTuple):
         """Its name within the suite."""
         return self.test if self.saved else f"{self.test}-{self.seed}"
 
+    @property
+    def stem(self) -> str:
+        """Its name in the names of files."""
+        return f"{self.suite}-{Path(self.name).name.removesuffix(SUFFIX)}"
+
 
 class Result(NamedTuple):
     """A job and how it ended."""
@@ -51,17 +56,24 @@ class Setup:
 
     simulator: str
     verilog: UserVerilog | None = None
+    waves: Path | None = None
+    """A folder for the waveform of every case."""
+
+    def design(self, job: Job) -> dict[str, Any]:
+        """The parameters, other than defaults, that the job runs on. A user's Verilog fixes them."""
+        if self.verilog:
+            return dict(self.verilog.design)
+        return job.saved.design if job.saved else suites.find(job.suite).design(job.seed)
 
     def case(self, job: Job) -> Case:
-        """The job's case. A user's Verilog fixes the design."""
-        design = self.verilog.design if self.verilog else None
+        """The job's case."""
         if job.saved is None:
-            return suites.find(job.suite).draw(job.test, job.seed, design)
-        return msgspec.structs.replace(job.saved, design=design or job.saved.design)
+            return suites.find(job.suite).draw(job.test, job.seed, self.design(job))
+        return msgspec.structs.replace(job.saved, design=self.design(job))
 
-    def stand(self, case: Case) -> Stand:
+    def stand(self, case: Case, waves: Path | None = None) -> Stand:
         """A stand for that case."""
-        return Stand(self.simulator, case, self.verilog.rig if self.verilog else None)
+        return Stand(self.simulator, case, self.verilog.rig if self.verilog else None, waves=waves)
 
 
 def select(names: Sequence[str], patterns: Sequence[str], seeds: Sequence[int]) -> list[Job]:
@@ -97,7 +109,7 @@ def saved_job(path: Path) -> Job:
 def play(setup: Setup, jobs: Sequence[Job]) -> list[Result]:
     """Play jobs that have one design, in this process."""
     cases, results = [setup.case(job) for job in jobs], []
-    with setup.stand(cases[0]) as stand:
+    with setup.stand(cases[0], setup.waves and setup.waves / f"{jobs[0].stem}.fst") as stand:
         for job, case in zip(jobs, cases, strict=True):
             try:
                 results.append(Result(job, stand.play(case)))
@@ -108,7 +120,7 @@ def play(setup: Setup, jobs: Sequence[Job]) -> list[Result]:
 
 def run(setup: Setup, jobs: Sequence[Job], executor: Executor, timeout: float = TIMEOUT) -> Iterator[Result]:
     """Each job's result, as it comes. If a seed's process dies or hangs, its jobs run again one by one."""
-    seeds = itertools.groupby(jobs, lambda job: job if job.saved else (job.suite, job.seed))
+    seeds = itertools.groupby(jobs, lambda job: job if job.saved or setup.waves else (job.suite, job.seed))
     # Neighbouring seeds share a design, so taking the even ones first starts different builds at once.
     batches = sorted((list(batch) for _, batch in seeds), key=lambda batch: batch[0].seed % 2)
     while batches:
@@ -137,7 +149,7 @@ class Kept(NamedTuple):
 def keep(setup: Setup, failure: Result, folder: Path, seconds: float, executor: Executor) -> Kept:
     """Save a failure's case in `folder`; a mismatch is first shrunk for about that many seconds."""
     job, verdict = failure
-    path = folder / f"{job.suite}-{Path(job.name).name.removesuffix(SUFFIX)}{SUFFIX}"
+    path = folder / f"{job.stem}{SUFFIX}"
     shrunk = None
     if verdict.problem == "mismatch":
         [(_, outcome)] = executor.map(functools.partial(_shrunk, setup, seconds), [job], seconds + TIMEOUT)

@@ -42,8 +42,8 @@ class Stand:
     """Builds the design of `case`, and plays that case or any other for the same design.
 
     `rig` stands in for the suite's own hardware: a user's Verilog, say, or a netlist.
-    With `coverage`, Verilator writes its counts to that file when the stand is closed, and only one case
-    can be played.
+    With `coverage` or `waves`, the simulator's counts or its waveform go to that file when the stand is
+    closed, and only one case can be played.
     """
 
     def __init__(
@@ -53,10 +53,16 @@ class Stand:
         rig: Callable[[], Rig] | None = None,
         *,
         coverage: Path | None = None,
+        waves: Path | None = None,
     ) -> None:
         self._suite = suites.find(case.suite)
         self._params = self._suite.params(case.design)
-        options = Options(key=None if rig else self._params, restartable=not coverage, coverage=coverage)
+        options = Options(
+            key=None if rig else self._params,
+            restartable=not (coverage or waves),
+            coverage=coverage,
+            waves=waves,
+        )
         with ExitStack() as cleanup:
             self._folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="aplysia-")))
             rig = rig or functools.partial(self._suite.rig, self._params)

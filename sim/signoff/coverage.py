@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from aplysia.golden.errors import Failure
+from aplysia.sim.checker import harness
 from aplysia.sim.checker.player import Options, elaborated
 from aplysia.sim.executor import Executor
 from aplysia.sim.regress import suites
@@ -23,7 +24,7 @@ MEASURED = (("temperon", 0), ("temperon", 1), ("lilarti", 0), ("link", 0))
 """Each suite, with a place in its pool of designs."""
 SEEDS = 30
 
-_TOP = "harness.rig.hardware"
+_TOP = f"{harness.TOP}.rig.hardware"
 _FIELD = re.compile("\x01([^\x02]+)\x02([^\x01]*)")
 _ESCAPED = re.compile("__0([0-9a-fA-F]{2})")
 
@@ -78,7 +79,7 @@ def measure(suite_name: str, design: dict[str, Any], seeds: int = SEEDS) -> list
         if verdict.problem:
             raise Failure(f"{suite_name}: {verdict.message}")
         sources = elaborated(lambda: suite.rig(params), Options(key=params, coverage=counts))["sources"]
-        return list(read_points(counts.read_text(), sources["rig.v"]))
+        return list(read_points(counts.read_text(), sources[f"{harness.RIG}.v"]))
 
 
 def measured(subject: tuple[str, int]) -> list[Point]:

@@ -1,6 +1,5 @@
 """The stage `seeds`: every test on 100 seeds, and the bins that they hit."""
 
-import json
 from collections.abc import Sequence
 
 from tqdm import tqdm
@@ -11,7 +10,7 @@ from aplysia.sim.regress.bins import cover
 from aplysia.sim.regress.run import Job, Result, Setup
 from aplysia.sim.regress.stand import Verdict
 from aplysia.sim.regress.suites import SUITES
-from aplysia.sim.signoff.stage import Section, keep, place_for, table
+from aplysia.sim.signoff.stage import Section, is_remembered, remembered, table
 
 SEEDS = 100
 
@@ -19,17 +18,16 @@ SEEDS = 100
 def resumed(jobs: Sequence[Job], executor: Executor) -> list[Result]:
     """Each job's result on Verilator. Only those that have not passed before are played."""
     results = []
-    for job in jobs:
-        if (path := place_for(job)).exists():
-            verdict = Verdict(*json.loads(path.read_text()))
-            results.append(Result(job, verdict._replace(hits=frozenset(verdict.hits))))
+    for job in filter(is_remembered, jobs):
+        verdict = Verdict(*remembered(list, job))
+        results.append(Result(job, verdict._replace(hits=frozenset(verdict.hits))))
     done = {job for job, _ in results}
     left = [job for job in jobs if job not in done]
     played = regress.run(Setup("verilator"), left, executor)
     for job, verdict in tqdm(played, total=len(left), unit="case", disable=None, leave=False):
         results.append(Result(job, verdict))
         if not verdict.problem:
-            keep(place_for(job), [sorted(part) if part is verdict.hits else part for part in verdict])
+            remembered([sorted(part) if part is verdict.hits else part for part in verdict].copy, job)
     return results
 
 

@@ -1,13 +1,19 @@
 """`aplysia regress`, as a user runs it."""
 
+import html
 import json
 import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+import pywellen
 
 from aplysia import write_verilog
+from aplysia.sim.regress import regression
+from aplysia.sim.regress.run import Result
+from aplysia.sim.regress.stand import Verdict
 from aplysia.sim.regress.suites import SUITES
 
 ONE_CASE = ("--test", "ties", "--seeds", 1, "--workers", 1)
@@ -29,6 +35,35 @@ def test_the_quick_regression(aplysia, suite):
     bins = ElementTree.parse(Path(figures["out"], "coverage.xml")).getroot()
     assert (int(bins.get("coverage")), int(bins.get("size"))) == (figures["bins_hit"], figures["bins"])
     assert f"{suite}.resets" in Path(figures["out"], "report.html").read_text()
+
+
+def test_the_report_says_how_to_repeat_the_run_and_each_case_has_its_waves(aplysia):
+    words = "regress temperon --test ties --seeds 2 --workers 1 --engine icarus --waves --out out"
+    assert aplysia(*words.split()).status == 0
+    page, suite = html.unescape(Path("out/report.html").read_text()), SUITES["temperon"]
+    purpose = suite.tests[suite.test_names.index("ties")].__doc__
+    for fact in (
+        f"aplysia {words}",
+        json.dumps(suite.designs[0]),
+        "0, 1",
+        purpose,
+        f"numpy {np.__version__}",
+    ):
+        assert fact in page
+    for seed in (0, 1):
+        waves = pywellen.Waveform(f"out/waves/temperon-ties-{seed}.fst")
+        assert any(".hardware.network." in signal.full_name for signal in waves.all_vars())
+
+
+def test_ctrl_c_exits_with_130_and_keeps_the_results_so_far(aplysia, monkeypatch):
+    def cut_short(setup, jobs, *_):
+        yield Result(jobs[0], Verdict(checked=5))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(regression, "run", cut_short)
+    run = aplysia("regress", "link", "--json")
+    assert (run.status, run.figures["passed"], len(junit(run.figures).findall(".//testcase"))) == (130, 1, 1)
+    assert "<h1>Interrupted</h1>" in Path(run.figures["out"], "report.html").read_text()
 
 
 @pytest.mark.parametrize("words", [("--test", "nothing*"), ("--seeds", 0), ("link", "--test", "ties")])

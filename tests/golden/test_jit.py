@@ -41,7 +41,7 @@ def test_the_bits_are_the_same_without_numba():
     assert python(BOTH_MODELS, NUMBA_DISABLE_JIT="1") == compiled
 
 
-def test_the_cache_sees_an_edit_to_a_rule_in_another_file(tmp_path):
+def test_the_cache_sees_an_edit_to_a_rule_in_another_file_and_mends_itself(tmp_path):
     package = tmp_path / "toy"
     package.mkdir()
     (package / "loop.py").write_text(
@@ -52,8 +52,26 @@ def test_the_cache_sees_an_edit_to_a_rule_in_another_file(tmp_path):
             f"from aplysia.golden.jit import inline\n@inline\ndef rule(): return {answer}"
         )
         code = "from toy.loop import loop; print(loop())"
-        assert python(code, PYTHONPATH=str(tmp_path), APLYSIA_CACHE=str(tmp_path / "cache")) == answer
-    assert list((tmp_path / "cache").rglob("*.nbc"))
+        assert (
+            python(
+                code,
+                PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path]),
+                APLYSIA_CACHE=str(tmp_path / "cache"),
+            )
+            == answer
+        )
+    [*_, newest] = stored = sorted((tmp_path / "cache").rglob("code"), key=lambda file: file.stat().st_mtime)
+    newest.write_bytes(newest.read_bytes()[:100])
+    (package / "unrelated.py").write_text("")
+    assert (
+        python(
+            code,
+            PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path]),
+            APLYSIA_CACHE=str(tmp_path / "cache"),
+        )
+        == answer
+    )
+    assert newest.stat().st_size > 100 and len(stored) == len(list((tmp_path / "cache").rglob("code"))) == 2
 
 
 @for_each

@@ -18,7 +18,7 @@ from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, ROW_BITS, Region
 from aplysia.hdl.designs import hardware
-from aplysia.sim.checker.rig import Rig
+from aplysia.sim.lockstep import processor_rig
 from aplysia.sim.regress.case import Action, Request, Send, plain
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, DESIGN_BINS, LESSON_BINS, NET_BINS, RUN_BINS
@@ -228,7 +228,7 @@ SUITE = Suite(
     name="lilarti",
     designs=DESIGNS,
     params=functools.partial(design, "lilarti"),
-    rig=lambda params: Rig.of_processor(hardware(params)),
+    rig=lambda params: processor_rig(hardware(params)),
     session=LilartiSession,
     actions=ACTIONS,
     tests=(

@@ -12,7 +12,7 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register, coordinates
 from aplysia.golden.temperon.timing import step_cycles
 from aplysia.hdl.designs import hardware
-from aplysia.sim.checker.rig import Rig
+from aplysia.sim.lockstep import processor_rig
 from aplysia.sim.regress.case import Action, Request, Send
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
 from aplysia.sim.regress.suite import Suite
@@ -241,7 +241,7 @@ SUITE = Suite(
     name="temperon",
     designs=DESIGNS,
     params=functools.partial(design, "temperon"),
-    rig=lambda params: Rig.of_processor(hardware(params)),
+    rig=lambda params: processor_rig(hardware(params)),
     session=TemperonSession,
     actions=ACTIONS,
     tests=(mixed, ties, extremes, silence, world, boundaries, resets, traffic, addresses, counts, long),

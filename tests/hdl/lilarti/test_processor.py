@@ -22,10 +22,9 @@ from aplysia.hdl.lilarti.processor import DitherProcessor
 from aplysia.lab.lilarti.workload import figures_workload
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import Mismatch
-from aplysia.sim.checker.rig import Rig
 from aplysia.sim.designs import lock_step
 from aplysia.sim.lilarti.cases import random_case, small_case, story
-from aplysia.sim.lockstep import LockStep
+from aplysia.sim.lockstep import LockStep, processor_rig
 
 ROOMY = LilartiParams(
     lanes=3,
@@ -177,7 +176,7 @@ def test_a_planted_fault_is_caught_where_it_first_shows(signal, monkeypatch, tmp
     monkeypatch.setattr(*FAULTS[signal])
     net, examples = small_case()
     params = snug(net, 1)
-    bench = Bench("icarus", lambda: Rig.of_processor(DitherProcessor(params)), out=tmp_path)
+    bench = Bench("icarus", lambda: processor_rig(DitherProcessor(params)), out=tmp_path)
     with contextlib.closing(LockStep(bench, DitherCycles(params))) as bus, pytest.raises(Mismatch) as caught:
         story(LilartiDriver(params, bus), net, examples)
     assert caught.value.difference.signal.startswith(signal)

@@ -22,8 +22,7 @@ from aplysia.hdl.steering import pilot
 from aplysia.hdl.steering.system import SteeringSystem
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import Mismatch
-from aplysia.sim.checker.rig import Rig
-from aplysia.sim.lockstep import LockStep
+from aplysia.sim.lockstep import LockStep, processor_rig
 from aplysia.sim.steering import lock_step
 
 PARAMS = SteeringParams()
@@ -113,7 +112,7 @@ def test_the_switch_and_the_turtles_take_the_cycles_that_they_state():
 @LONG
 def test_a_pilot_that_mixes_up_two_keys_is_caught(monkeypatch, tmp_path):
     monkeypatch.setattr(pilot, "MOVES", (LEFT, RIGHT, FORWARD))
-    bench = Bench("icarus", lambda: Rig.of_processor(SteeringSystem(PARAMS)), out=tmp_path)
+    bench = Bench("icarus", lambda: processor_rig(SteeringSystem(PARAMS)), out=tmp_path)
     with contextlib.closing(LockStep(bench, SteeringCycles(PARAMS))) as bus:
         driver = start(SteeringDriver(PARAMS, bus))
         driver.advise(np.full(PATTERNS, LEFT))

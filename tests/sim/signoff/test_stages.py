@@ -29,7 +29,7 @@ class Canned:
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(stage, "cache_folder", lambda: tmp_path)
+    monkeypatch.setenv("APLYSIA_CACHE", str(tmp_path))
 
 
 def test_only_cases_that_have_not_passed_are_played_again(monkeypatch):
@@ -66,9 +66,9 @@ def test_verilators_counts_are_read_for_the_hardware_alone():
         fields = {"f": "rig.v", "l": 2, "t": kind, "o": what, "h": instance}
         return "C '" + "".join(f"\x01{key}\x02{value}" for key, value in fields.items()) + f"' {hits}\n"
 
-    counts = "# SystemC::Coverage-3\n" + record("branch", "else", "harness.rig.hardware.lane0", 0)
-    counts += record("toggle", "i___05Fvalid__0243[1]:0->1", "harness.rig.hardware", 7)
-    counts += record("toggle", "probe_x[1]:0->1", "harness.rig", 0)
+    counts = "# SystemC::Coverage-3\n" + record("branch", "else", "aplysia_harness.rig.hardware.lane0", 0)
+    counts += record("toggle", "i___05Fvalid__0243[1]:0->1", "aplysia_harness.rig.hardware", 7)
+    counts += record("toggle", "probe_x[1]:0->1", "aplysia_harness.rig", 0)
     assert list(coverage.read_points(counts, "module m;\n  if (rst) begin\n")) == [
         Point("line", "top.lane0: else of if (rst) begin", 0),
         Point("toggle", "top: i__valid$3[1]", 7),

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import tempfile
 
 import numpy as np
 import pytest
@@ -17,19 +18,20 @@ from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.hdl.temperon import likelihood, turtle, update
 from aplysia.hdl.temperon.system import Temperon
 from aplysia.hdl.temperon.threshold import Threshold
+from aplysia.lab import doctor
 from aplysia.sim.checker import tools
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.build import build
 from aplysia.sim.checker.launch import run_tests
 from aplysia.sim.checker.rig import Rig, Wrapper
-from aplysia.sim.lockstep import LockStep
+from aplysia.sim.lockstep import LockStep, processor_rig
 
 PARAMS = TemperonParams(cells=4)
 GLITCH = 345
 
 
 def caught(simulator, out, hardware=PARAMS, weight=None):
-    bench = Bench(simulator, lambda: Rig.of_processor(Temperon(hardware)), command="aplysia again", out=out)
+    bench = Bench(simulator, lambda: processor_rig(Temperon(hardware)), command="aplysia again", out=out)
     weights = random_weights(PARAMS, 4)
     if weight is not None:
         weights[4:] = weight
@@ -160,6 +162,23 @@ def test_an_unusable_simulator_gets_one_line(said, complaint, aplysia, tmp_path,
 
 @pytest.mark.parametrize("lanes", [16, pytest.param(2048, marks=pytest.mark.signoff)])
 def test_the_largest_advertised_network_elaborates(lanes):
-    wrapper = Wrapper(Rig.of_processor(Temperon(TemperonParams(cells=2048, lanes=lanes))))
+    wrapper = Wrapper(processor_rig(Temperon(TemperonParams(cells=2048, lanes=lanes))))
     assert Fragment.get(wrapper, None).subfragments
     assert max(map(len, wrapper.probes.values())) <= 4096
+
+
+@pytest.mark.parametrize("simulator", ["icarus", "verilator"])
+def test_spaces_and_a_users_own_settings_do_no_harm(simulator, tmp_path, monkeypatch):
+    (folder := tmp_path / "Jo's $files (new)").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    settings = {"TMPDIR": str(folder), "COCOTB_TEST_FILTER": "mine", "GPI_EXTRA": "mine", "RANDOM_SEED": "x"}
+    for name, value in (settings | {"VERILATOR_ROOT": "/", "MAKEFLAGS": "-n", "COVERAGE": "1"}).items():
+        monkeypatch.setenv(name, value)
+    assert doctor._engine(simulator, try_out=True).state == "works"
+
+
+def test_the_doctor_sees_a_broken_compiler_behind_a_warm_cache(monkeypatch):
+    assert doctor._engine("verilator", try_out=True).state == "works"
+    monkeypatch.setenv("CXXFLAGS", "-fno-such-option")
+    state, detail = doctor._engine("verilator", try_out=True)
+    assert state == "broken" and "no-such-option" in detail
