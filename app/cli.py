@@ -2,8 +2,10 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import importlib
+import io
 import json
 import logging
 import os
@@ -12,10 +14,12 @@ import shlex
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from aplysia import commands
 from aplysia.golden.errors import Failure, InputError
+from aplysia.sim import interrupts
 
 _FIRST_STEPS = (
     "Start with `aplysia doctor`, then `aplysia turtle` or `aplysia train`. Each has its own --help."
@@ -35,8 +39,8 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def make_parser() -> argparse.ArgumentParser:
-    """The parser of every command."""
+def make_parser(only: Sequence[str] | None = None) -> argparse.ArgumentParser:
+    """The parser of every command. To give `only` some of them their options spares the others' imports."""
     parser = _Parser(
         prog="aplysia",
         description="Two self-learning neural processors, checked on every cycle.",
@@ -48,7 +52,8 @@ def make_parser() -> argparse.ArgumentParser:
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
         about = module.__doc__ or ""
         command = subparsers.add_parser(found.name, help=about.partition("\n")[0], description=about)
-        module.add_arguments(command)
+        if only is None or found.name in only:
+            module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
         command.set_defaults(run=module.run)
     return parser
@@ -59,11 +64,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # spares a last collection of all that was imported
     if sys.stderr.isatty():  # like a progress bar, the reason for a wait is only for a person who waits
         _explain_waits()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with interrupts.stopping():
+        status = _run(sys.argv[1:] if argv is None else argv)
+    return 128 + interrupts.received[0] if status == 130 and interrupts.received else status
+
+
+def _run(words: Sequence[str]) -> int:
     try:
-        args = make_parser().parse_args(argv)
-        args.command = shlex.join(["aplysia", *(sys.argv[1:] if argv is None else argv)])
+        args = make_parser(words[:1]).parse_args(words)
+        args.command = shlex.join(["aplysia", *words])
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), commands.own_folder(args):
                 warnings.showwarning = _note
                 commands.settle_engine(args)
                 report = args.run(args)
@@ -92,7 +105,10 @@ def _explain_waits() -> None:
 def _show(text: str) -> None:
     try:
         print(text, flush=True)
-    except BrokenPipeError:  # a reader such as `head` has seen enough, and Python would flush again at exit
+    except OSError as error:  # `head` has seen enough, or the terminal has closed
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise
+        # Python would flush again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
@@ -101,5 +117,6 @@ def _note(message: object, *_: object, **__: object) -> None:
 
 
 def _complain(message: object, status: int) -> int:
-    print(f"aplysia: {message}", file=sys.stderr)
+    with suppress(OSError):
+        print(f"aplysia: {message}", file=sys.stderr)
     return status

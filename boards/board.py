@@ -62,6 +62,10 @@ class Board:
 
         return replace(self, platform=platform)
 
+    def preset(self, design: str) -> Preset:
+        """A design's preset. One that has none gets its defaults, at the slowest clock of the others."""
+        return self.presets.get(design) or Preset({}, min(preset.mhz for preset in self.presets.values()))
+
     def shortfall(self, used: Resources) -> str:
         """What a design needs more of than the board has, in words. It is empty if the design fits."""
         return "; ".join(

@@ -5,7 +5,8 @@ from typing import Any
 
 from aplysia.boards import flow
 from aplysia.boards.board import Board
-from aplysia.boards.core import Contents, board_core, check_baud
+from aplysia.boards.core import board_core, check_baud
+from aplysia.boards.designs import AnyDesign
 from aplysia.boards.families import TOP, OpenFamily, Pll, Resources
 from aplysia.boards.families.xilinx import REFUSE_NEGATIVE_SLACK
 from aplysia.boards.shell import Shell
@@ -29,7 +30,7 @@ class Build:
     @elaborating()
     def __init__(
         self,
-        contents: Contents,
+        design: AnyDesign,
         board: Board,
         mhz: float,
         baud: int | None = None,
@@ -39,7 +40,7 @@ class Build:
         self._platform: Any = board.platform()
         family = board.family
         core = board_core(
-            contents, board=board.name, mhz=pll.mhz, baud=self.baud, buffer_bytes=family.block_ram_bytes
+            design, board=board.name, mhz=pll.mhz, baud=self.baud, buffer_bytes=family.block_ram_bytes
         )
         shell = Shell(core, board, pll)
         plan = self._platform.prepare(shell, TOP, emit_src=False, script_after_route=REFUSE_NEGATIVE_SLACK)

@@ -1,4 +1,4 @@
-"""The two ways in which aplysia says no."""
+"""The exceptions for bad input and for work that fails."""
 
 import operator
 from typing import Any
@@ -14,6 +14,11 @@ class Failure(RuntimeError):
     def __init__(self, message: str, **figures: Any) -> None:
         super().__init__(message)
         self.figures = figures
+
+    @property
+    def is_mismatch(self) -> bool:
+        """Whether the hardware was wrong, and not merely lost or impossible to build."""
+        return bool(self.figures.get("mismatches"))
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

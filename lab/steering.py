@@ -6,18 +6,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.boards.drivers.steering import SteeringDriver
+from aplysia.boards.designs.steering import SteeringDesign, SteeringSizes
 from aplysia.golden.errors import InputError, whole_number
-from aplysia.golden.lilarti.compiler import design_for
 from aplysia.golden.lilarti.net import Net
-from aplysia.golden.steering.model import Engine, Model, Steps
-from aplysia.golden.steering.params import PATTERNS, SENSES, SMALL_LILARTI, SteeringParams
+from aplysia.golden.steering.model import SteeringRunner, Steps
+from aplysia.golden.steering.params import PATTERNS, SENSES, SteeringParams
 from aplysia.golden.steering.pupil import new_pupil
 from aplysia.golden.temperon.formats import FORWARD, HEADINGS, LEFT, RIGHT, STOP
 from aplysia.golden.temperon.state import State, random_weights
-from aplysia.lab.engines import OnEngine
+from aplysia.lab.engines import Engine, EngineOptions, OnEngine, find_engine
 from aplysia.lab.temperon import units
-from aplysia.sim.checker.tools import SIMULATORS
 
 MAX_STEPS = 1_000_000
 """In one call of `run`, which holds them all in memory."""
@@ -33,28 +31,30 @@ def to_the_dot(senses: set[str]) -> str:
     return "forward" if "pointing" in senses else "right" if "right" in senses else "left"
 
 
-class Steering(OnEngine[Engine]):
+class Steering(OnEngine[SteeringRunner]):
     """An untaught net of `hidden` hidden neurons and a Temperon of `cells` cells, both drawn by `seed`.
 
     The teacher starts silent. On a simulator every cycle is checked against the model, and a difference
     raises `Mismatch`. Use it in a `with` block, or `close` it, to end the simulator.
     """
 
-    def __init__(self, *, seed: int = 0, hidden: int = 8, cells: int = 16, engine: str = "golden") -> None:
-        if engine not in (engines := ("golden", *SIMULATORS)):
-            raise InputError(f"the steering design runs on {', '.join(engines)}; not on {engine!r}")
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        hidden: int = 8,
+        cells: int = 16,
+        engine: str | Engine = "golden",
+        options: EngineOptions | None = None,
+    ) -> None:
         params = SteeringParams(cells=cells)
         state = State.start(random_weights(params.temperon, seed), params.temperon, seed)
         net = new_pupil(hidden, seed)
-        if engine == "golden":
-            self._engine = Model(params)
-        else:
-            from aplysia.sim.steering import lock_step  # Amaranth and cocotb take a while to import
-
-            params = SteeringParams(lilarti=design_for(net, SMALL_LILARTI), cells=cells)
-            self._engine = SteeringDriver(params, lock_step(engine, params))
+        self._runner = find_engine(engine).open(
+            SteeringDesign(SteeringSizes(cells=cells, hidden=hidden)), options
+        )
         try:
-            self._engine.load(net, state)
+            self._runner.load(net, state)
             self.place((-0.5, 0, 0), (0.5, 0, 0))
         except BaseException:
             self.close()
@@ -65,7 +65,7 @@ class Steering(OnEngine[Engine]):
     ) -> None:
         """Put each turtle at an x, a y and a heading in radians, and the dot at an x and a y."""
         poses = np.array([_fixed_pose(pupil), _fixed_pose(other)])
-        self._engine.place(poses, units.fixed_point(dot, "the dot"))
+        self._runner.place(poses, units.fixed_point(dot, "the dot"))
 
     def listen_to(self, teacher: Teacher | None) -> None:
         """Put a teacher on the chip, as its answer to each pattern of senses. None is silence."""
@@ -73,21 +73,21 @@ class Steering(OnEngine[Engine]):
         answers = [teacher(senses) if teacher else None for senses in patterns]
         if wrong := [answer for answer in answers if answer not in list(_ADVICE)]:
             raise InputError(f"a teacher must say 'forward', 'left', 'right' or None, not {wrong[0]!r}")
-        self._engine.advise(np.array([_ADVICE[answer] for answer in answers]))
+        self._runner.advise(np.array([_ADVICE[answer] for answer in answers]))
 
     def run(self, steps: int) -> Steps:
         """Take that many steps."""
-        return self._engine.run(whole_number("steps", steps, 0, MAX_STEPS))
+        return self._runner.run(whole_number("steps", steps, 0, MAX_STEPS))
 
     @property
     def net(self) -> Net:
         """The pupil's net, with the weights and catalysts that it now has."""
-        return self._engine.read()[0]
+        return self._runner.read()[0]
 
     @property
     def temperon_weights(self) -> NDArray[np.float64]:
         """The Temperon's present weights, cells x sources."""
-        return units.real_weights(self._engine.read()[1].weights)
+        return units.real_weights(self._runner.read()[1].weights)
 
 
 def _fixed_pose(pose: Sequence[float]) -> tuple[int, int, int]:

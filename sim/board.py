@@ -1,12 +1,12 @@
 """A board in a simulator, behind a pyserial port: the real core, driven through its UART pins."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.boards.core import Contents, board_core
+from aplysia.boards.core import board_core
+from aplysia.boards.designs import AnyDesign
 from aplysia.golden.host import Trace
 from aplysia.golden.link import BITS_PER_BYTE
 from aplysia.hdl.link.uart import MIN_CYCLES_PER_BIT
@@ -20,10 +20,10 @@ _SILENCE = 200_000
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 512, 16_384
 
 
-def board_rig(contents: Contents, baud: int) -> Rig:
+def board_rig(design: AnyDesign, baud: int) -> Rig:
     """The core at its pins, with the slowest clock that allows `baud`."""
     mhz = baud * MIN_CYCLES_PER_BIT / 1e6
-    core = board_core(contents, board="simulated", mhz=mhz, baud=baud, buffer_bytes=BUFFER_BYTES)
+    core = board_core(design, board="simulated", mhz=mhz, baud=baud, buffer_bytes=BUFFER_BYTES)
     return Rig(core, {"rx": core.rx}, {"tx": core.tx, "leds": core.leds})
 
 
@@ -31,17 +31,16 @@ class SimulatedBoard:
     """A `boards.link.Port`. Time passes only in `read` and `run`.
 
     The board listens at `baud`, with the slowest clock that allows it. The host's end has `baudrate`, and if
-    that differs, each end hears what it would on a wire. `key` is as in `sim.checker.player.Options`.
+    that differs, each end hears what it would on a wire.
     In place of a simulator's name, it takes a player that already runs `board_rig`.
     """
 
     def __init__(
         self,
         simulator: str | Player,
-        contents: Callable[[], Contents],
+        design: AnyDesign,
         *,
         baud: int = BAUD,
-        key: object = None,
     ):
         self.name: str | None = "the simulated board"
         self.baudrate = baud
@@ -49,8 +48,8 @@ class SimulatedBoard:
         self.cycles = 0
         self._hertz = baud * MIN_CYCLES_PER_BIT
         if isinstance(simulator, str):
-            options = Options(key=key and ("board", key, baud))
-            simulator = open_player(simulator, lambda: board_rig(contents(), baud), options)
+            options = Options(key=("board", design.key, baud))
+            simulator = open_player(simulator, lambda: board_rig(design, baud), options)
         self._player = simulator
         self._to_send = np.ones(0, np.uint8)
         self._undecoded = np.ones(1, np.uint8)

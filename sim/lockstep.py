@@ -2,12 +2,15 @@
 
 import functools
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from amaranth import Mux
 
+from aplysia.boards.designs import AnyDesign
 from aplysia.golden.host import CycleModel, Host, Trace
 from aplysia.hdl.bus import Processor
 from aplysia.sim.checker.bench import Bench
+from aplysia.sim.checker.player import Options
 from aplysia.sim.checker.rig import Rig
 from aplysia.sim.model_bus import ModelBus
 
@@ -46,3 +49,13 @@ class LockStep(ModelBus):
     def close(self) -> None:
         """End the simulation."""
         self.bench.close()
+
+
+def lock_step(
+    simulator: str, design: AnyDesign, *, waves: bool = False, command: str = "", out: Path | None = None
+) -> LockStep:
+    """The design in a simulator, checked on every cycle. Waveforms go to `out`."""
+    model = design.cycle_model()
+    options = Options(key=design.key, waves=(out or Path()) / "waves" if waves else None)
+    bench = Bench(simulator, lambda: processor_rig(design.hardware()), options, command=command, out=out)
+    return LockStep(bench, model)

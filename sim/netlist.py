@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from amaranth.back import rtlil
-from numpy.typing import NDArray
 
 from aplysia.boards import flow
+from aplysia.boards.designs import AnyDesign
 from aplysia.boards.families import TOP, OpenFamily
 from aplysia.boards.families.ecp5 import Ecp5
 from aplysia.boards.families.ice40 import Ice40
 from aplysia.boards.package.streams import Streams
-from aplysia.golden.design import Design
 from aplysia.golden.host import CycleModel
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.external import external_rig
@@ -41,9 +40,9 @@ class Netlist(NamedTuple):
     family: str
 
     @classmethod
-    def of(cls, params: Design, family: str, weights: NDArray[Any] | None = None) -> "Netlist":
+    def of(cls, design: AnyDesign, family: str) -> "Netlist":
         """Synthesise a design, behind a package's ports, as far as nextpnr's input."""
-        source = rtlil.convert(Streams(params, weights), TOP, emit_src=False)
+        source = rtlil.convert(Streams(design.hardware()), TOP, emit_src=False)
         netlist = flow.synthesise(source, FAMILIES[family])
         module = json.loads(netlist.read_text())["modules"][TOP]
         FAMILIES[family].refine(module)

@@ -8,9 +8,8 @@ from typing import Any
 
 import serial
 
-from aplysia.boards.core import MIN_BAUD, contents
-from aplysia.boards.designs import design, processor_name
-from aplysia.golden.design import Design
+from aplysia.boards.core import MIN_BAUD
+from aplysia.boards.designs import AnyDesign, choose
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.sim.board import BAUD, SimulatedBoard
 from aplysia.sim.checker import tools
@@ -20,10 +19,10 @@ serial.protocol_handler_packages.append(__package__)
 _SWITCHES = {"true": True, "false": False}
 
 
-def url(params: Design) -> str:
+def url(design: AnyDesign) -> str:
     """The URL of a simulated board that holds a design."""
-    values = {name: str(value).lower() for name, value in vars(params).items()}
-    return f"sim://{processor_name(params)}?{urllib.parse.urlencode(values)}"
+    values = {name: str(value).lower() for name, value in vars(design.params).items()}
+    return f"sim://{design.name}?{urllib.parse.urlencode(values)}"
 
 
 def _value(text: str) -> float:
@@ -47,8 +46,7 @@ class Serial(serial.SerialBase):
         except ValueError:
             raise InputError(f"{self.port}: each value must be a number, true or false") from None
         baud = whole_number("baud", values.pop("baud", BAUD), MIN_BAUD, 10**8)
-        params = design(parts.netloc, values)
-        self.board = SimulatedBoard(simulator, lambda: contents(params), baud=baud, key=params)
+        self.board = SimulatedBoard(simulator, choose(parts.netloc, values).as_built(), baud=baud)
         self.name = f"sim://{parts.netloc}"
         self.now = self.board.now
         self.is_open = True

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+TYPED_USE = """\
+import aplysia
+run: aplysia.Run = aplysia.Temperon(seed=1).run(10)
+share: float = aplysia.load_network("n.npz").accuracy(aplysia.load_data("digits"))
+aplysia.Temperon(seed="one")
+aplysia.Temperor
+"""
 
 
 def call(*command, **options):
@@ -69,3 +77,17 @@ def test_turtle_runs_when_installed(source, engine, repository, tmp_path):
     words = ("turtle", "--engine", engine, "--cells", 4, "--steps", 20, "--json")
     assert json.loads(call(environment / "bin" / "aplysia", *words, cwd=tmp_path, env=tools))["steps"] == 20
     assert (tmp_path / "runs" / "turtle-1" / "trail.png").exists()
+    if source == "wheel":
+        (tmp_path / "use.py").write_text(TYPED_USE)
+        command = [
+            sys.executable,
+            "-m",
+            "mypy",
+            "--python-executable",
+            python,
+            "--cache-dir",
+            os.devnull,
+            "use.py",
+        ]
+        said = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
+        assert re.findall(r"use.py:(\d+): error", said) == ["4", "5"], said

@@ -1,11 +1,14 @@
 """One module per command, named after it.
 
 A module's docstring is its help. It has `add_arguments(parser)` and `run(args) -> Report`, and it
-imports anything heavy inside `run`, so that `aplysia --help` stays quick.
+imports anything heavy inside those, so that `aplysia --help` stays quick.
 """
 
+import dataclasses
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,46 +16,6 @@ from aplysia.golden.errors import InputError
 
 if TYPE_CHECKING:
     from aplysia.sim.executor import Executor
-
-ENGINES = ("golden", "amaranth", "icarus", "verilator", "board")
-
-DESIGN_OPTIONS = {
-    "cells": "Temperon: cells in the network",
-    "lanes": "cells or neurons that the hardware works on at once; it never changes a result",
-    "turtle": "Temperon: close the loop through the turtle on the chip",
-    "senses": "Temperon: 3 or 5 for a turtle, or any number of inputs without one",
-    "cone": "Temperon: the full angle, in degrees, within which a turtle points at the dot",
-    "has_dot": "Temperon: the world has a dot",
-    "turtles": "Temperon: turtles, which share the cells",
-    "sight": "Temperon: how near one turtle senses another",
-    "weight_bits": "Temperon: bits in a weight",
-    "forced_oscillation": "Temperon: a cell that was on is off in the next step",
-    "fire_on_tie": "Temperon: a sum equal to the bias fires",
-    "bias": "Temperon: what a cell's sum has to exceed",
-    "learning": "Temperon: weights change",
-    "swapped": "Temperon: reinforce the cells that were off, and suppress those that were on",
-    "sign_aware": "Temperon: move weights away from or towards zero, not up or down",
-    "rescale": "Temperon: divide a cell's weights by 20 once one passes 20, in place of the clamp",
-    "random_increment": "Temperon: move weights by up to 0.2, at random",
-    "zero_diagonal": "Temperon: no cell listens to itself",
-    "growth": "Temperon: connections can be cut and made",
-    "rows": "LILARTI: connections that each lane holds",
-    "groups": "LILARTI: sums that each lane holds",
-    "neurons": "LILARTI: neurons that have connections",
-    "sheets": "LILARTI: sheets of such neurons",
-    "links": "LILARTI: links that learn, counting those with the same constants as one",
-    "instructions": "LILARTI: the length of a compiled genome",
-    "sigmoid_entries": "LILARTI: entries in all the sigmoid tables",
-    "inverse_entries": "LILARTI: entries in all the inverse tables",
-    "example_values": "LILARTI: input values in all the examples held on the chip",
-}
-"""The parameters of both processors. They are listed here because importing them would slow `--help`."""
-DEFAULTS = {"cells": 16, "senses": 5, "cone": 45, "turtles": 1, "sight": 0.2, "weight_bits": 16, "bias": 0.0}
-DEFAULTS |= dict.fromkeys(("turtle", "has_dot", "forced_oscillation", "learning", "sign_aware"), True)
-DEFAULTS |= dict.fromkeys(("fire_on_tie", "swapped", "rescale", "random_increment", "growth"), False)
-DEFAULTS |= {"zero_diagonal": True, "rows": 512, "groups": 16, "neurons": 64, "sheets": 16, "links": 8}
-DEFAULTS |= {"instructions": 512, "sigmoid_entries": 2048, "inverse_entries": 1024, "example_values": 16384}
-"""Their defaults, which give each option its type and its help. That of `lanes` depends on the processor."""
 
 
 class Report(NamedTuple):
@@ -65,9 +28,11 @@ class Report(NamedTuple):
 
 def add_engine(parser: ArgumentParser, default: str | None = "golden") -> None:
     """Add `--engine`. A default of None stands for the fastest simulator installed."""
+    from aplysia.lab.engines import ENGINES
+
     parser.add_argument(
         "--engine",
-        choices=ENGINES,
+        choices=(*ENGINES, "board"),
         default=default,
         help="the model alone (golden), RTL in a simulator and checked against it, or a board "
         f"(default: {default or 'the fastest simulator installed'})",
@@ -82,43 +47,68 @@ def add_port(parser: ArgumentParser) -> None:
 
 
 def settle_engine(args: Namespace) -> None:
-    """Make `args.engine` carry its port, if it is `board`."""
-    if getattr(args, "engine", None) == "board":
-        from aplysia.lab.boards.engine import OnBoard
+    """Turn `args.engine` from a name into an `Engine`, unless it was left to the command."""
+    if not hasattr(args, "engine"):
+        return
+    from aplysia.lab.engines import find_engine
+
+    if args.engine == "board":
+        from aplysia.lab.engines.board import OnBoard
 
         args.engine = OnBoard(args.port, args.baud)
-    elif hasattr(args, "engine") and (args.port, args.baud) != (None, None):
+    elif (args.port, args.baud) != (None, None):
         hint = "; the page's port is --http-port" if hasattr(args, "http_port") else ""
         raise InputError(f"--port and --baud need --engine board{hint}")
+    elif args.engine:
+        args.engine = find_engine(args.engine)
 
 
-def add_design(parser: ArgumentParser, *, optional: bool = False) -> None:
-    """Add the choice of processor, and an option for each of its parameters."""
-    parser.add_argument("processor", choices=("temperon", "lilarti"), nargs="?" if optional else None)
-    add_design_options(parser, DESIGN_OPTIONS)
+def add_design(parser: ArgumentParser, names: Sequence[str] = (), *, optional: bool = False) -> None:
+    """Add the choice of a design, among `names` or else all, and an option for each of their parameters."""
+    from aplysia.boards import designs
+
+    names = names or designs.names()
+    parser.add_argument("processor", choices=names, nargs="?" if optional else None)
+    add_design_options(parser, names)
 
 
-def add_design_options(parser: ArgumentParser, names: Iterable[str]) -> None:
-    """Add an option for each of these parameters."""
+def add_design_options(parser: ArgumentParser, names: Sequence[str], omit: Sequence[str] = ()) -> None:
+    """Add an option for each parameter of these designs. Its type, default and help are the parameter's."""
+    from aplysia.boards import designs
+
+    helps, kinds = defaultdict(list), {}
+    for name in names:
+        for field in dataclasses.fields(designs.find(name).params_type):
+            default = ("yes" if field.default else "no") if field.type is bool else field.default
+            about = field.metadata["about"] + (f" (default: {default})" if str(default) != "0" else "")
+            if field.name not in omit:
+                helps[field.name].append(f"{name}: {about}" if len(names) > 1 else about)
+                kinds[field.name] = field.type
     group = parser.add_argument_group(
         "the design", "A board, a preset or a file comes before these defaults."
     )
-    for name in names:
-        option, about, default = f"--{name.replace('_', '-')}", DESIGN_OPTIONS[name], DEFAULTS.get(name)
-        if default is None:
-            group.add_argument(option, type=int, metavar="N", help=about)
-        elif isinstance(default, bool):
-            about += f" (default: {'yes' if default else 'no'})"
-            group.add_argument(option, action=BooleanOptionalAction, help=about)
-        else:
-            group.add_argument(
-                option, type=type(default), metavar="N", help=f"{about} (default: {default:g})"
-            )
+    for name, kind in kinds.items():
+        how: Any = {"action": BooleanOptionalAction} if kind is bool else {"type": kind, "metavar": "N"}
+        group.add_argument(f"--{name.replace('_', '-')}", help=". ".join(helps[name]), **how)
+    parser.set_defaults(parameters=list(kinds))
 
 
 def chosen_design(args: Namespace) -> dict[str, Any]:
-    """The parameters that the user set, for `boards.designs.design`."""
-    return {name: getattr(args, name) for name in DESIGN_OPTIONS if getattr(args, name, None) is not None}
+    """The parameters that the user set."""
+    return {name: getattr(args, name) for name in args.parameters if getattr(args, name) is not None}
+
+
+def add_start(parser: ArgumentParser) -> None:
+    """Add the options that say what a design powers up with, for `chosen_start`."""
+    add = parser.add_argument
+    add("--seed", type=int, help="temperon: draws the weights that it powers up with (default: 0)")
+    add("--weights", type=Path, metavar="FILE", help="temperon: those weights, as `turtle` takes them")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either")
+
+
+def chosen_start(args: Namespace) -> dict[str, Any]:
+    """Those options, as `lab.designs.requested` takes them."""
+    return {name: getattr(args, name) for name in ("seed", "weights", "decimal")}
 
 
 def add_executor(parser: ArgumentParser) -> None:
@@ -135,7 +125,7 @@ def open_executor(args: Namespace) -> "Executor":
     """The executor that those options ask for. A board can serve only one process."""
     from aplysia.sim.executor import Executor
 
-    if args.engine != "board":
+    if not args.engine.is_shared:
         return Executor(args.workers, args.scheduler)
     if args.scheduler or args.workers not in (None, 1):
         raise InputError("a board serves one process; leave out --workers and --scheduler")
@@ -148,3 +138,12 @@ def add_out(parser: ArgumentParser) -> None:
         "--out", type=Path, metavar="DIR", help="folder for results (default: a new one in runs/)"
     )
     parser.add_argument("--force", action="store_true", help="replace earlier results in that folder")
+
+
+def own_folder(args: Namespace) -> AbstractContextManager[None]:
+    """A block in which no other command can write to the folder of `--out`."""
+    if getattr(args, "out", None) is None:
+        return nullcontext()
+    from aplysia.lab.files import claimed
+
+    return claimed(args.out)

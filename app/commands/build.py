@@ -5,12 +5,10 @@ exits with 1 and leaves no bitstream.
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from aplysia.boards import catalog
-from aplysia.commands import Report, add_design, add_out, chosen_design
-from aplysia.golden.errors import InputError
+from aplysia.commands import Report, add_design, add_out, add_start, chosen_design, chosen_start
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,16 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--mhz", type=float, help="the clock, rounded down to one the PLL makes (default: the preset's)"
     )
     parser.add_argument("--baud", type=int, help="the host link's rate (default: the board's)")
-    start = parser.add_mutually_exclusive_group()
-    start.add_argument(
-        "--seed", type=int, help="Temperon: draws the weights that it powers up with (default: 0)"
-    )
-    start.add_argument(
-        "--weights", type=Path, metavar="FILE", help="Temperon: those weights, as `turtle` takes them"
-    )
-    parser.add_argument(
-        "--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either"
-    )
+    add_start(parser)
     parser.add_argument(
         "--placement-seed", type=int, default=1, metavar="N", help="nextpnr's seed (default: 1)"
     )
@@ -37,32 +26,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.boards.designs import describe, design
-    from aplysia.lab.boards.building import build, first_weights
+    from aplysia.lab.boards.building import build
+    from aplysia.lab.designs import requested
 
     board = catalog.find(args.board)
-    chosen, weights = chosen_design(args), None
-    if args.processor != "temperon" and (args.seed, args.weights) != (None, None):
-        raise InputError("only a Temperon powers up with weights; LILARTI's are loaded over the link")
-    params = design(args.processor, chosen, board.presets[args.processor].params)
-    if args.weights:
-        from aplysia.lab.temperon.temperon import first_state
-
-        found, state = first_state(args.weights, decimal=args.decimal, **chosen)
-        chosen, weights = chosen | {"cells": found.cells, "senses": found.senses}, state.weights
-        params = design(args.processor, chosen, board.presets[args.processor].params)
-
+    preset = board.preset(args.processor).params
+    design = requested(args.processor, chosen_design(args), preset, **chosen_start(args))
     figures = build(
-        params,
+        design,
         board,
         mhz=args.mhz,
         baud=args.baud,
-        weights=weights if args.seed is None else first_weights(params, args.seed),
         placement_seed=args.placement_seed,
         out=args.out,
         force=args.force,
     )
-    title = f"{describe(params)} for {board.name}, clocked at {figures['clock_mhz']:.4g} MHz"
+    title = f"{design} for {board.name}, clocked at {figures['clock_mhz']:.4g} MHz"
     lines = _vivado(figures) if figures["fmax_mhz"] is None else _routed(figures)
     return Report("\n  ".join([title, *lines]), figures)
 
@@ -72,7 +51,8 @@ def _routed(figures: dict[str, Any]) -> list[str]:
 
     def rates(found: dict[str, float]) -> str:
         ops = found["synapse_ops_per_second"] / 1e6
-        return f"{found[f'{unit}_per_second']:,.0f} {unit} and {ops:,.0f} million synapse operations a second"
+        also = f" and {ops:,.0f} million synapse operations" if ops else ""
+        return f"{found[f'{unit}_per_second']:,.0f} {unit}{also} a second"
 
     return [
         f"{figures['luts']:,} LUTs, {figures['block_rams']} block RAMs, {figures['multipliers']} multipliers",

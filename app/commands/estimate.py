@@ -18,14 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     from aplysia.boards.board import RESOURCE_NAMES
-    from aplysia.boards.designs import describe, design
+    from aplysia.boards.designs import choose
     from aplysia.boards.estimate import estimate
 
     board = catalog.find(args.board)
-    params = design(args.processor, chosen_design(args), board.presets[args.processor].params)
-    used, at_least = estimate(params, board.family, board.capacity.block_rams)
+    design = choose(args.processor, chosen_design(args), board.preset(args.processor).params)
+    used, at_least = estimate(design, board.family, board.capacity.block_rams)
     lacking = board.shortfall(used)
-    lines = [f"{describe(params)} {'does not fit' if lacking else 'fits'} {board.name}"]
+    lines = [f"{design} {'does not fit' if lacking else 'fits'} {board.name}"]
     hedges = ("about ", "at least " if at_least else "", "")
     for name, hedge, needed, there in zip(RESOURCE_NAMES, hedges, used, board.capacity, strict=True):
         lines.append(f"{name}: {hedge}{needed:,} of {there:,} ({needed / there:.0%})")
@@ -35,7 +35,7 @@ def run(args: Namespace) -> Report:
         lines.append(
             f"only Vivado can count for this board; these are for an {board.family.costs_like.upper()}"
         )
-    figures = {"board": board.name, "params": vars(params), "fits": not lacking, **used._asdict()}
+    figures = {"board": board.name, "params": vars(design.params), "fits": not lacking, **used._asdict()}
     figures |= {
         "exact_block_rams": not (at_least or board.family.costs_like),
         "capacity": board.capacity._asdict(),

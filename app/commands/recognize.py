@@ -38,7 +38,12 @@ def run(args: Namespace) -> Report:
     origins = [origin for data in inputs for origin in data.origins]
     names = network.form.names(answers)
     unknown = int(np.any(answers == UNKNOWN, axis=1).sum())
-    figures: dict[str, Any] = {"engine": args.engine, "inputs": origins, "answers": names, "unknown": unknown}
+    figures: dict[str, Any] = {
+        "engine": str(args.engine),
+        "inputs": origins,
+        "answers": names,
+        "unknown": unknown,
+    }
     figures |= {"accuracy": None, "cycles_checked": cycles, "mismatches": 0}  # a mismatch raises
     total = f"Named {len(names) - unknown:,} of {len(names):,} on engine {args.engine}"
     if all(data.labels is not None for data in inputs):

@@ -14,7 +14,7 @@ MAX_SEEDS = 100_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help="temperon, lilarti or link (default: all)")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="a design's name, or link (default: all)")
     parser.add_argument("--seeds", type=int, default=4, metavar="N", help="seeds for each test (default: 4)")
     parser.add_argument("--seed", type=int, default=0, help="the first of them (default: 0)")
     parser.add_argument(

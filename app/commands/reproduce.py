@@ -48,7 +48,7 @@ def run(args: Namespace) -> Report:
     lines = [result.summary, f"{seconds:.1f} s on {args.engine}; saved in {folder}: {', '.join(FILES)}"]
     if result.cycles_checked:
         lines.append(f"{result.cycles_checked:,} clock cycles checked against the model, with no mismatch")
-    figures = {"experiment": args.name, "engine": args.engine, "cycles_checked": result.cycles_checked}
+    figures = {"experiment": args.name, "engine": str(args.engine), "cycles_checked": result.cycles_checked}
     return Report(
         "\n".join(lines), {**figures, "seconds": seconds, "out": str(folder), "table": result.table}
     )

@@ -19,17 +19,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.boards.designs import design
-    from aplysia.lab.boards.engine import OnBoard
+    from aplysia.boards.designs import choose
     from aplysia.lab.boards.selftest import selftest
+    from aplysia.lab.engines.board import OnBoard
 
-    params = None
+    design = None
     if args.processor:
-        preset = catalog.find(args.board).presets[args.processor].params if args.board else {}
-        params = design(args.processor, chosen_design(args), preset)
+        preset = catalog.find(args.board).preset(args.processor).params if args.board else {}
+        design = choose(args.processor, chosen_design(args), preset)
     elif args.board or chosen_design(args):
-        raise InputError("name the processor too: temperon or lilarti")
-    found = selftest(OnBoard(args.port, args.baud), params, args.seed)
+        raise InputError("name the processor too, such as temperon")
+    found = selftest(OnBoard(args.port, args.baud), design, args.seed)
     lines = [
         "{port}: {design}, board {board}, {mhz:.4g} MHz, {baud:,} baud".format(**found),
         f"matches the model in {found['checked']}",

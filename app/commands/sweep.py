@@ -57,6 +57,6 @@ def run(args: Namespace) -> Report:
         lines.append("the same command, without --force, runs the rows that are missing")
     if result.rows:
         lines.append(f"saved in {result.table}")
-    figures = result._asdict() | {"table": str(result.table), "engine": args.engine}
+    figures = result._asdict() | {"table": str(result.table), "engine": str(args.engine)}
     figures["rows_missing"] = sweep.rows - result.rows
     return Report("\n".join(lines), figures, 130 if result.interrupted else int(bool(result.problems)))

@@ -82,7 +82,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     from aplysia.golden.lilarti.compiler import design_for
     from aplysia.golden.lilarti.params import LilartiParams
-    from aplysia.lab.engines import EngineOptions, check_engine
+    from aplysia.lab.engines import EngineOptions
     from aplysia.lab.files import refuse_to_replace, results_folder
     from aplysia.lab.lilarti.engine import open_engine
     from aplysia.lab.lilarti.study import study
@@ -95,16 +95,16 @@ def run(args: Namespace) -> Report:
     refuse_to_replace([args.out / name for name in names] if args.out else [], force)
     if args.mode == "tutor" and args.epochs is not None:
         raise InputError("TUTOR has no epochs; limit it with --passes")
-    if args.engine == "golden" and (args.waves or args.lanes is not None):
+    if not args.engine.is_hardware and (args.waves or args.lanes is not None):
         raise InputError("--lanes and --waves need hardware; choose an --engine other than golden")
-    check_engine(args.engine, args.waves)
+    args.engine.check(args.waves)
     network, training, unseen, left_out, plan = _prepare(args)
     design = None if args.lanes is None else design_for(network.net, LilartiParams(lanes=args.lanes))
     folder = results_folder(args.out, "train", names, force)
     options = EngineOptions(out=folder, waves=args.waves, command=args.command)
     with closing(open_engine(args.engine, network.net, design, options)) as engine:
         figures = study(network, training, unseen, engine, plan, folder / NETWORK)
-    figures |= {"engine": args.engine, "left_out": left_out, "network": str(folder / NETWORK)}
+    figures |= {"engine": str(args.engine), "left_out": left_out, "network": str(folder / NETWORK)}
 
     from aplysia.lab.lilarti.curve import save_learning_curve  # Matplotlib would hold up the start
 

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aplysia.commands import DESIGN_OPTIONS, Report, add_design_options, add_engine, add_out
+from aplysia.commands import Report, add_design_options, add_engine, add_out, chosen_design
 from aplysia.golden.errors import InputError, whole_number
 
 if TYPE_CHECKING:
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 
 _STEPS = 2000
 _FIXED_BY_A_RUN = ("cells", "senses", "turtles", "growth", "rescale")
-_DESIGN = [
-    name
-    for name, about in DESIGN_OPTIONS.items()
-    if not about.startswith("LILARTI") and name not in ("turtle", "senses")
-]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,18 +41,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--thesis-files", action="store_true", help="also write weights1.dat, netdata1.dat and weights2.dat")
     add("--no-pictures", action="store_true", help="write only the run's data")
     add("--waves", action="store_true", help="keep the waveform of every signal")
-    add_design_options(parser, _DESIGN)
+    add_design_options(parser, ["temperon"], omit=("turtle", "senses"))
     add_engine(parser, default=None)
     add_out(parser)
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.lab.engines import EngineOptions, check_engine
+    from aplysia.lab.engines import find_engine
+    from aplysia.sim.checker.tools import fastest
+
+    args.engine = args.engine or find_engine(fastest())
+    args.engine.check(args.waves)
+    with args.engine.reserved():
+        return _run(args)
+
+
+def _run(args: Namespace) -> Report:
+    from aplysia.lab.engines import EngineOptions
     from aplysia.lab.files import results_folder
     from aplysia.lab.temperon import results, thesis
-    from aplysia.lab.temperon.recording import record, recorded_senses
+    from aplysia.lab.temperon.recording import INTERRUPT, record, recorded_senses
     from aplysia.lab.temperon.temperon import MAX_STEPS, Temperon
-    from aplysia.sim.checker.tools import fastest
 
     params, state = _starting_point(args)
     senses = recorded_senses(args.senses, params.senses) if args.senses else None
@@ -70,11 +74,10 @@ def run(args: Namespace) -> Report:
         thesis.check_netdata_cells(params.cells)
         if params.senses != 5:
             raise InputError(f"the thesis's files are for 5 senses, not {params.senses}")
-    engine, first_outputs = args.engine or fastest(), state.outputs.copy()
+    engine, first_outputs = args.engine, state.outputs.copy()
 
     names = [results.RUN, *(() if args.no_pictures else results.PICTURES)]
     names += [*(results.THESIS_FILES if args.thesis_files else ()), *(results.WAVES if args.waves else ())]
-    check_engine(engine, args.waves)
     folder = results_folder(args.out, "turtle", names, args.force)
     options = EngineOptions(out=folder, waves=args.waves, command=args.command)
     with Temperon.from_state(params, state, engine, options) as network:
@@ -101,25 +104,22 @@ def run(args: Namespace) -> Report:
     if recording.stopped_by:
         lines.append(f"stopped early by {recording.stopped_by}; go on with --resume {folder / results.RUN}")
     lines.append(f"saved in {folder}: {', '.join(name for name in names if (folder / name).exists())}")
-    figures = {"engine": engine, "steps": recording.steps, "cells": params.cells, "lanes": params.lanes}
+    figures = {"engine": str(engine), "steps": recording.steps, "cells": params.cells, "lanes": params.lanes}
     figures |= {"cycles_checked": checked, "mismatches": int(bool(departure)), "seconds": recording.seconds}
-    status = 130 if recording.stopped_by == "Ctrl-C" else int(bool(departure or recording.stopped_by))
+    status = 130 if recording.stopped_by == INTERRUPT else int(bool(departure or recording.stopped_by))
     return Report("\n".join(lines), {**figures, "out": str(folder)}, status)
 
 
 def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
+    from aplysia.boards.designs.temperon import TemperonDesign
     from aplysia.lab.temperon import units
     from aplysia.lab.temperon.state_files import read_state
     from aplysia.lab.temperon.temperon import first_state
 
-    chosen = {name: getattr(args, name) for name in _DESIGN} | {"senses": args.sense_count}
-    design = {name: value for name, value in chosen.items() if value is not None}
+    design = chosen_design(args) | ({"senses": args.sense_count} if args.sense_count else {})
     if args.lanes == 0:  # which in Python stands for the default
         raise InputError("lanes must be 1 or more")
-    if args.engine == "board":
-        from aplysia.lab.boards.engine import with_board_sizes
-
-        design = with_board_sizes(args.engine, design)
+    design = args.engine.sizes(TemperonDesign, design)
     if args.resume:
         params, state = read_state(args.resume)
         fixed = [

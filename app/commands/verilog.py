@@ -8,9 +8,9 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from aplysia.commands import Report, add_design, add_out, chosen_design
+from aplysia.commands import Report, add_design, add_out, add_start, chosen_design, chosen_start
 
-_OPTIONS = ("prefix", "reset", "bare", "weights", "seed", "decimal", "network", "force")
+_OPTIONS = ("prefix", "reset", "bare", "network", "force")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,22 +19,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--prefix", metavar="NAME", help="starts the name of each module and file (default: the processor)")
     add("--reset", choices=("high", "low"), default="high", help="the reset's active level (default: high)")
     add("--bare", action="store_true", help="with --no-turtle: senses in and outputs out, and no registers")
-    add("--weights", type=Path, metavar="FILE", help="Temperon: starting weights, as `turtle` takes them")
-    add("--seed", type=int, help="Temperon: draws the starting weights (default: 0)")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either")
-    add("--network", type=Path, metavar="FILE", help="LILARTI: size the design for this saved network")
+    add_start(parser)
+    add("--network", type=Path, metavar="FILE", help="lilarti: size the design for this saved network")
     add_out(parser)
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.boards.designs import describe
     from aplysia.lab.package import write_verilog
 
-    options = {name: getattr(args, name) for name in _OPTIONS}
+    options = {name: getattr(args, name) for name in _OPTIONS} | chosen_start(args)
     package, folder, names = write_verilog(args.processor, args.out, **options, **chosen_design(args))
     files, program = package.files, f"{package.prefix}.vvp"
     lines = [
-        f"{describe(package.params)} is the module {package.top}, in {folder}",
+        f"{package.design} is the module {package.top}, in {folder}",
         f"ports and registers: {folder / files['guide']}",
         f"to check it: cd {shlex.quote(str(folder))} && iverilog -o {program} "
         f"{files['testbench']} {files['wrapper']} {files['core']} && vvp {program}",

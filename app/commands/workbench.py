@@ -7,8 +7,9 @@ Ctrl-C stops it, and saves each network that has been run or edited.
 
 import sys
 import threading
+import time
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,61 +32,59 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--data", default="figures", help="figures, digits, a CSV file or a folder (default: figures)")
     add("--examples", type=int, metavar="N", help="train on N, drawn by the seed")
     add("--genome", metavar="FILE", help="a .dat or .toml file (default: as for `aplysia train`)")
-    add_design(parser, optional=True)
+    add_design(parser, VIEWS, optional=True)
     add_engine(parser)
     add_out(parser)
 
 
 def run(args: Namespace) -> Report:
-    import signal
     import webbrowser
 
-    from aplysia.boards.designs import design
-    from aplysia.lab.boards.engine import SIMULATED
+    from aplysia.boards.designs import choose
+    from aplysia.lab.engines.board import SIMULATED
     from aplysia.lab.files import refuse_to_replace, results_folder
     from aplysia.lab.workbench.server import Workbench
+    from aplysia.sim.interrupts import deferred_interrupt
 
     args.processor = args.processor or VIEWS[0]
-    design(args.processor, chosen_design(args))
-    one_design = args.engine == "board" and args.port != SIMULATED
+    choose(args.processor, chosen_design(args))
+    one_design = args.engine.is_shared and args.port != SIMULATED
     views = [args.processor] if one_design else VIEWS
     refuse_to_replace([args.out / f"{view}.npz" for view in views] if args.out else [], args.force)
     subjects = {view: (_temperon if view == "temperon" else _lilarti)(args) for view in views}
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with ExitStack() as saving:
         with Workbench(subjects, args.http_port) as workbench, suppress(KeyboardInterrupt):
             workbench.runners[args.processor].open().result()
             url = f"{workbench.url}?view={args.processor}"
+            stop = saving.enter_context(deferred_interrupt())
             print(f"The workbench is at {url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
             if not args.no_browser:  # in a thread, since some browsers do not return until they are closed
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-            threading.Event().wait()
-    finally:
-        signal.signal(signal.SIGTERM, usual)
-
-    changed = {f"{view}.npz": subject for view, subject in subjects.items() if subject.changed}
-    folder = results_folder(args.out, "workbench", changed, args.force) if changed else Path()
-    for name, subject in changed.items():
-        subject.save(folder / name)
+            while not stop.is_set():  # a signal's handler could not set an event that is being waited for
+                time.sleep(0.05)
+        changed = {f"{view}.npz": subject for view, subject in subjects.items() if subject.changed}
+        folder = results_folder(args.out, "workbench", changed, args.force) if changed else Path()
+        for name, subject in changed.items():
+            subject.save(folder / name)
     saved = [str(folder / name) for name in changed]
     failures = [failure for runner in workbench.runners.values() for failure in runner.failures]
     checked = sum(subject.cycles_checked for subject in subjects.values())
     lines = [f"The workbench on {args.engine} has stopped", *failures]
     lines += [f"{checked:,} clock cycles checked against the model"] if checked else []
     lines += [f"saved {' and '.join(saved)}; go on with --load"] if saved else []
-    figures = {"engine": args.engine, "cycles_checked": checked, "failures": failures, "saved": saved}
+    figures = {"engine": str(args.engine), "cycles_checked": checked, "failures": failures, "saved": saved}
     return Report("\n".join(lines), figures, int(bool(failures)))
 
 
 def _temperon(args: Namespace) -> "Subject":
     from dataclasses import replace
 
-    from aplysia.lab.boards.engine import with_board_sizes
+    from aplysia.boards.designs.temperon import TemperonDesign
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.temperon.temperon import first_state
     from aplysia.lab.workbench.temperon import TemperonView, read_network
 
-    design = with_board_sizes(args.engine, chosen_design(args) if args.processor == "temperon" else {})
+    design = args.engine.sizes(TemperonDesign, chosen_design(args) if args.processor == "temperon" else {})
     if args.load and args.processor == "temperon":
         params, state = read_network(args.load, args.seed, design)
         if design.get("cells", params.cells) != params.cells:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from aplysia.boards.drivers import Driver
 from aplysia.golden.bus import WORD_BITS, Bus, Requests
 from aplysia.golden.errors import whole_number
-from aplysia.golden.lilarti.compiler import Image, example_requests
+from aplysia.golden.lilarti.compiler import compiled, example_requests
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.params import LilartiParams
@@ -18,7 +18,7 @@ _BATCH = 1024
 
 
 class LilartiDriver(Driver):
-    """The `Engine` for a dither processor.
+    """The `LilartiRunner` for a dither processor.
 
     Examples stay on the chip if they all fit. Otherwise as many stay as leave room for one more, and
     each of the rest is sent to that place when its turn comes.
@@ -32,7 +32,7 @@ class LilartiDriver(Driver):
 
     def load(self, net: Net) -> None:
         """Compile a net and write it to the RAMs, or refuse it if it does not fit."""
-        image = Image(net, self._params.lanes)
+        image = compiled(net, self._params.lanes)
         image.check(self._params)
         self._bus.transact(image.requests())
         self._image = image

@@ -9,7 +9,7 @@ from aplysia.boards.drivers import Driver
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import WORD_BITS, Bus, Requests, reads, writes
-from aplysia.golden.lilarti.compiler import Image
+from aplysia.golden.lilarti.compiler import compiled
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.registers import Region, write_fields
@@ -22,7 +22,7 @@ from aplysia.golden.temperon.state import State
 
 
 class SteeringDriver(Driver):
-    """The `Engine` for both processors in hardware. During a run the host only starts steps and watches."""
+    """Both processors in hardware. During a run the host only starts steps and watches."""
 
     def __init__(self, params: SteeringParams, bus: Bus) -> None:
         super().__init__(bus)
@@ -37,7 +37,7 @@ class SteeringDriver(Driver):
         self._temperon.load(state)
         self._step = state.step
         effort = {"attempts": pupil.ATTEMPTS, "recognize": pupil.CRITERION == Criterion.RECOGNIZE}
-        first = Image(net, self._params.lilarti.lanes).numbers[net.neurons(Role.OUTPUT)[0]]
+        first = compiled(net, self._params.lilarti.lanes).numbers[net.neurons(Role.OUTPUT)[0]]
         self._bus.transact(
             write_fields(Region.EFFORT, 0, effort), writes(PILOT + Register.FIRST_OUTPUT, first)
         )

@@ -13,7 +13,7 @@ from aplysia.golden.temperon.state import Record, State
 
 
 class TemperonDriver(Driver):
-    """The `Engine` for a Temperon in hardware."""
+    """The `TemperonRunner` for a Temperon in hardware."""
 
     def __init__(self, params: TemperonParams, bus: Bus) -> None:
         super().__init__(bus)

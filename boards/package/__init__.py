@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from aplysia.boards.designs import design, processor_name
-from aplysia.golden.design import Design
+from aplysia.boards.designs import AnyDesign, choose
 from aplysia.golden.errors import InputError
-from aplysia.golden.temperon.params import TemperonParams
 
 KIND, VERSION = "Verilog package", 1
 MAX_PREFIX = 40
@@ -38,11 +36,11 @@ class Package:
     like that, and no prefix holds two underscores running, so any two prefixes link into one project.
     """
 
-    params: Design
+    design: AnyDesign
     prefix: str
     reset: str = "high"
     bare: bool = False
-    """A Temperon network alone, with senses in and outputs out, in place of the register bus."""
+    """Whether it has streams of data in place of the register bus."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", self.prefix) or len(self.prefix) > MAX_PREFIX:
@@ -52,10 +50,6 @@ class Package:
             )
         if self.reset not in RESET_PORTS:
             raise InputError(f"the reset must be active `high` or `low`, not {self.reset!r}")
-        if self.bare and (not isinstance(self.params, TemperonParams) or self.params.turtle):
-            raise InputError("only a Temperon without its turtle (--no-turtle) can be a bare network")
-        if self.bare and isinstance(self.params, TemperonParams) and self.params.random_increment:
-            raise InputError("a bare network has no register for the key of a random increment")
 
     @property
     def top(self) -> str:
@@ -69,8 +63,9 @@ class Package:
 
     def manifest(self) -> dict[str, Any]:
         """What `read` takes back."""
-        about = {"kind": KIND, "version": VERSION, "processor": processor_name(self.params)}
-        return about | vars(self) | {"params": vars(self.params)}
+        about = {"kind": KIND, "version": VERSION, "processor": self.design.name}
+        choices = {name: value for name, value in vars(self).items() if name != "design"}
+        return about | {"params": vars(self.design.params)} | choices
 
     @classmethod
     def read(cls, manifest: Path) -> "Package":
@@ -79,8 +74,8 @@ class Package:
             saved = json.loads(manifest.read_bytes())
             if (saved["kind"], saved["version"]) != (KIND, VERSION):
                 raise InputError(f"not a {KIND} of version {VERSION}")
-            params = design(saved["processor"], saved["params"])
-            return cls(params=params, prefix=saved["prefix"], reset=saved["reset"], bare=saved["bare"])
+            design = choose(saved["processor"], saved["params"])
+            return cls(design=design, prefix=saved["prefix"], reset=saved["reset"], bare=saved["bare"])
         except InputError as error:
             raise InputError(f"{manifest}: {error}") from None
         except (ValueError, KeyError, TypeError):

@@ -7,30 +7,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-from numpy.typing import NDArray
 
-from aplysia.boards.designs import describe, processor_name
+from aplysia.boards import designs
 from aplysia.boards.package import Package, tables
-from aplysia.boards.package.streams import Beats, Streams
+from aplysia.boards.package.streams import Beats, Streams, Vectors
 from aplysia.boards.verilog import convert
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, record_words
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    loader=jinja2.FileSystemLoader([Path(__file__).parent, *designs.__path__]),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
 )
 _TEMPLATED = ("wrapper", "testbench", "instance", "waivers", "fusesoc", "guide")
-
-
-class Vectors(NamedTuple):
-    """What the testbench sends and expects, and the most cycles for which it waits on one transfer."""
-
-    inputs: Beats
-    outputs: Beats
-    patience: int
 
 
 class Loaded(NamedTuple):
@@ -41,18 +32,19 @@ class Loaded(NamedTuple):
 
 
 def render(
-    package: Package, vectors: Vectors, weights: NDArray[Any] | None = None, loaded: Loaded | None = None
+    package: Package, streams: Streams, vectors: Vectors, loaded: Loaded | None = None
 ) -> dict[str, str]:
-    """Each file by its place. A Temperon powers up with `weights`. The testbench sends `loaded` first."""
-    streams = Streams(package.params, weights, package.bare)
+    """Each file by its place. The testbench sends `loaded` first."""
+    design = package.design
     known = {
         **vars(package),
         "top": package.top,
         "files": package.files,
-        "processor": processor_name(package.params),
-        "design": describe(package.params),
+        "processor": design.name,
+        "params": design.params,
+        "design": str(design),
         "ports": tables.ports(package, streams.signature),
-        "registers": tables.registers(package.params),
+        "registers": design.registers(),
         "vectors": vectors,
         "load": len(loaded.requests) if loaded else 0,
         "formats": formats,

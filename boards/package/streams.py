@@ -1,6 +1,6 @@
 """A design's two streams as AXI4-Stream ports."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from amaranth import Module
@@ -9,18 +9,26 @@ from amaranth.lib.wiring import In, Out
 from numpy.typing import NDArray
 
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS, Requests
-from aplysia.golden.design import Design
-from aplysia.golden.temperon.params import TemperonParams
 from aplysia.hdl.bus import REQUEST, Processor
-from aplysia.hdl.designs import hardware
-from aplysia.hdl.temperon.network import Network
-from aplysia.hdl.temperon.system import Temperon
 
 BEAT = data.StructLayout({"data": WORD_BITS, "address": ADDRESS_BITS, "write": 1, "reserved": 7})
 """A request on `s_axis_tdata`. Each field starts on a byte, so that it reads in hexadecimal."""
 
 Beats = NDArray[np.uint8]
 """A row of bytes for each transfer, in AXI's order: the lowest first."""
+
+
+class Vectors(NamedTuple):
+    """What a testbench sends and expects, and the most cycles that the model takes over one transfer."""
+
+    inputs: Beats
+    outputs: Beats
+    longest_wait: int
+
+    @property
+    def patience(self) -> int:
+        """The cycles after which the testbench gives up on a transfer."""
+        return 4 * self.longest_wait + 100
 
 
 def request_beats(requests: Requests) -> Beats:
@@ -43,17 +51,10 @@ def bit_beats(bits: NDArray[np.uint8]) -> Beats:
 
 
 class Streams(wiring.Component):
-    """A processor, or a `bare` network, under AXI's names and widths. It adds neither logic nor delay.
+    """A design's `hardware`, or its `bare` form, under AXI's names and widths. It adds no logic."""
 
-    A Temperon powers up with `weights`.
-    """
-
-    def __init__(self, params: Design, weights: NDArray[Any] | None = None, bare: bool = False) -> None:
-        self._inner: Processor | Network
-        if isinstance(params, TemperonParams):
-            self._inner = (Network if bare else Temperon)(params, weights)
-        else:
-            self._inner = hardware(params)
+    def __init__(self, inner: wiring.Component) -> None:
+        self._inner, bare = inner, not isinstance(inner, Processor)
         super().__init__(
             {
                 "s_axis_tvalid": In(1),

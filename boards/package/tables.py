@@ -1,4 +1,4 @@
-"""The rows of a package's port and register tables."""
+"""The rows of a package's table of ports."""
 
 from typing import NamedTuple
 
@@ -6,28 +6,6 @@ from amaranth import Shape
 from amaranth.lib import wiring
 
 from aplysia.boards.package import RESET_PORTS, Package
-from aplysia.golden.design import Design
-from aplysia.golden.lilarti.registers import INDEX_BITS, ROW_BITS, SIGNED, WORDS, Region, offsets
-from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.registers import DESCRIPTIONS
-
-_REGIONS = {
-    Region.CYCLES: ("read", "The cycles spent on TEACH since reset, modulo 2^32."),
-    Region.TEACH: (
-        "read",
-        "Plus an example's first block: present that example, and learn it as far as EFFORT allows.",
-    ),
-    Region.NEURON: ("read", "Plus a neuron's number, in which sensors do not count: its state."),
-    Region.CONNECTION: ("both", f"Plus lane x {1 << ROW_BITS} + row: a connection."),
-    Region.EFFORT: (
-        "write",
-        "The most passes for one TEACH, and whether it stops once the right output dominates, "
-        "and not only once every output is in its window.",
-    ),
-    Region.EXAMPLES: ("write", "Plus 16 x an example's first block + a sensor's number: its output."),
-    Region.ACTIVITY: ("write", "Plus a block: a bit for each of its 16 sensors, set if its output is not 0."),
-}
-_COMPILED = ("write", "Part of the compiled network.")
 
 
 class Port(NamedTuple):
@@ -36,15 +14,6 @@ class Port(NamedTuple):
     name: str
     direction: str
     bits: int
-    meaning: str
-
-
-class Register(NamedTuple):
-    """An address, or the first of a region."""
-
-    address: int
-    name: str
-    access: str
     meaning: str
 
 
@@ -67,21 +36,3 @@ def ports(package: Package, signature: wiring.Signature) -> list[Port]:
             for name, member in signature.members.items()
         ),
     ]
-
-
-def registers(params: Design) -> list[Register]:
-    """The design's address map."""
-    if isinstance(params, TemperonParams):
-        return [Register(address, address.name, *about) for address, about in DESCRIPTIONS.items()]
-    return [_region(region) for region in Region]
-
-
-def _region(region: Region) -> Register:
-    access, meaning = _REGIONS.get(region, _COMPILED)
-    if region in _REGIONS and region in WORDS:
-        fields = (
-            f"`{name}[{low + WORDS[region][name] - 1}:{low}]`{' (signed)' * (name in SIGNED)}"
-            for name, low in offsets(region).items()
-        )
-        meaning += f" Fields: {', '.join(fields)}."
-    return Register(region << INDEX_BITS, region.name, access, meaning)

@@ -9,7 +9,7 @@ from aplysia.golden.jit import inline, jit
 from aplysia.golden.lilarti import rule
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.net import Engine, Ints, Net
+from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 
 Indices = NDArray[np.uint32]  # unsigned, so that compiled code need not look for negative ones
 _SHORTEST_RUN = 16
@@ -299,8 +299,8 @@ def _downstream(net: Net) -> NDArray[np.bool_]:
     return downstream
 
 
-class PassModel(Engine):
-    """The `Engine` that computes a pass at a time, with no clock."""
+class PassModel(LilartiRunner):
+    """The `LilartiRunner` that computes a pass at a time, with no clock."""
 
     def load(self, net: Net) -> None:
         self._net, self.state = net, State.of(net)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
 from aplysia.golden.lilarti.formats import MAX_RATE, NO_WEAR, RATE_SHIFT, Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE, Genome, Link, Response
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
+from aplysia.golden.runner import Runner
 
 Ints = NDArray[np.integer[Any]]
 
@@ -168,7 +168,7 @@ def _wear(cost: float) -> int:
     return (2 * WEIGHT_ONE // math.ceil(cost)).bit_length() - 1 if cost else NO_WEAR
 
 
-class Engine(AnyEngine, Protocol):
+class LilartiRunner(Runner, Protocol):
     """What learns: the model, or a processor. Work goes in batches, so a board needs little traffic."""
 
     def load(self, net: Net) -> None:

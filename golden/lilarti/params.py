@@ -2,58 +2,40 @@
 
 from dataclasses import dataclass, fields
 
-from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.program import BLOCK
-
-LIMITS = {
-    "lanes": (1, 64),
-    "rows": (2, 8192),
-    "groups": (2, 1024),
-    "neurons": (2 * BLOCK, 4096),
-    "sheets": (2, 64),
-    "links": (2, 64),
-    "instructions": (4, 65536),
-    "sigmoid_entries": (2, 65536),
-    "inverse_entries": (2, 65536),
-    "example_values": (2 * BLOCK, 1 << 19),
-}
-"""The least and the most of each parameter."""
+from aplysia.golden.params import Params, parameter
 
 
 @dataclass(frozen=True, kw_only=True)
-class LilartiParams:
+class LilartiParams(Params):
     """One design runs any net that fits it, and every design gives the same bits.
 
     The defaults hold the report's example and its 81 figures with room to spare.
     """
 
-    lanes: int = 18
-    """Neurons whose sums are added up at once."""
-    rows: int = 512
-    """Connections that each lane holds."""
-    groups: int = 16
-    """Sums that each lane holds."""
-    neurons: int = 64
-    """Neurons that have connections; sensors do not count. A multiple of 16."""
-    sheets: int = 16
-    """Sheets of such neurons."""
-    links: int = 8
-    """Links that learn. Those with the same rates, costs and limits count as one."""
-    instructions: int = 512
-    """Lines of the program that the net compiles to."""
-    sigmoid_entries: int = 2048
-    """Entries in all the sheets' sigmoid tables. Sheets that respond alike share a table."""
-    inverse_entries: int = 1024
-    """Entries in the inverse tables of the hidden sheets."""
-    example_values: int = 16384
-    """Sensor values in all the examples held on the chip, each rounded up to 16. A multiple of 16."""
+    lanes: int = parameter(18, "neurons whose sums are added up at once; it never changes a result", 1, 64)
+    rows: int = parameter(512, "connections that each lane holds", 2, 8192)
+    groups: int = parameter(16, "sums that each lane holds", 2, 1024)
+    neurons: int = parameter(64, "neurons that have connections, a multiple of 16", 2 * BLOCK, 4096)
+    sheets: int = parameter(16, "sheets of such neurons", 2, 64)
+    links: int = parameter(8, "links that learn, counting those with the same constants as one", 2, 64)
+    instructions: int = parameter(512, "lines of the program that a net compiles to", 4, 65536)
+    sigmoid_entries: int = parameter(2048, "entries in all the distinct sigmoid tables", 2, 65536)
+    inverse_entries: int = parameter(1024, "entries in the inverse tables of the hidden sheets", 2, 65536)
+    example_values: int = parameter(
+        16384, "sensor values in all the examples held on the chip, a multiple of 16", 2 * BLOCK, 1 << 19
+    )
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = whole_number(field.name, getattr(self, field.name), *LIMITS[field.name])
-            if field.name in ("neurons", "example_values") and value % BLOCK:
-                raise InputError(f"{field.name} must be a multiple of {BLOCK}, not {value}")
-            object.__setattr__(self, field.name, value)
+        super().__post_init__()
+        for name in ("neurons", "example_values"):
+            if (value := getattr(self, name)) % BLOCK:
+                raise InputError(f"{name} must be a multiple of {BLOCK}, not {value}")
+
+
+LIMITS = {field.name: field.metadata["range"] for field in fields(LilartiParams)}
+"""The least and the most of each parameter."""
 
 
 def address_bits(entries: int) -> int:

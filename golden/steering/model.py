@@ -4,9 +4,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from aplysia.golden.engine import AnyEngine
 from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.net import Ints, Net
+from aplysia.golden.runner import Runner
 from aplysia.golden.steering import pupil
 from aplysia.golden.steering.params import MOVES, PATTERNS, SENSES, WORLD, SteeringParams
 from aplysia.golden.temperon import fast
@@ -27,7 +27,7 @@ class Steps(NamedTuple):
     """LILARTI's, in that step."""
 
 
-class Engine(AnyEngine, Protocol):
+class SteeringRunner(Runner, Protocol):
     """What steers: the model, or the driver of the hardware. Both give the same bits."""
 
     def load(self, net: Net, state: State) -> None:
@@ -46,8 +46,8 @@ class Engine(AnyEngine, Protocol):
         """The net and the state as they are now."""
 
 
-class Model(Engine):
-    """The `Engine` that is made of the two processors' models."""
+class Model(SteeringRunner):
+    """The `SteeringRunner` that is made of the two processors' models."""
 
     def __init__(self, params: SteeringParams) -> None:
         self._lilarti, self._temperon = PassModel(), fast.Model(params.temperon)

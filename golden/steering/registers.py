@@ -18,16 +18,22 @@ class Register(IntEnum):
     """The pilot's own. The turtles' coordinates are at the addresses that a Temperon's would be."""
 
     RUN = 0x00
-    """Write: take this many steps. Every later request waits for them."""
     FIRST_OUTPUT = 0x01
-    """Write: the number of the first of LILARTI's three output neurons."""
     SENSES = 0x02
-    """Read: the pupil's senses, and above them the other turtle's."""
     PASSES = 0x03
-    """Read: the passes that LILARTI has made for the pilot since reset, modulo 2^32."""
     TEACHER = 0x40
-    """Write, plus a pattern of senses: the move that the teacher asks for. With `STOP` it is silent."""
 
+
+DESCRIPTIONS = {
+    Register.RUN: ("write", "Take this many steps. Every later request waits for them."),
+    Register.FIRST_OUTPUT: ("write", "The number of the first of LILARTI's three output neurons."),
+    Register.SENSES: ("read", "The pupil's senses, and above them the other turtle's."),
+    Register.PASSES: ("read", "The passes that LILARTI has made for the pilot since reset, modulo 2^32."),
+    Register.TEACHER: (
+        "write",
+        "Plus a pattern of senses: the move that the teacher asks for, or 0 for none.",
+    ),
+}
 
 COORDINATES = temperon.coordinates(WORLD)
 POSES = [address for address in COORDINATES if address % temperon.TURTLE_STRIDE < 3]

@@ -11,7 +11,7 @@ from aplysia.golden.temperon.compiled import THESIS, is_plain, readable
 from aplysia.golden.temperon.formats import MAX_AGE, STOP, step_key
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.rules import exceeds, is_overgrown, oscillate, rescaled, stimulate, update
-from aplysia.golden.temperon.state import Engine, Record, State
+from aplysia.golden.temperon.state import Record, State, TemperonRunner
 from aplysia.golden.temperon.world import World, all_senses, move
 
 _index = np.uint32
@@ -198,8 +198,8 @@ def walk(actions: NDArray[np.uint8], poses: NDArray[np.int32]) -> None:
         poses[step + 1, 0], poses[step + 1, 1], poses[step + 1, 2] = x, y, heading
 
 
-class Model(Engine):
-    """The `Engine` that is the model itself."""
+class Model(TemperonRunner):
+    """The `TemperonRunner` that is the model itself."""
 
     def __init__(self, params: TemperonParams) -> None:
         self._params, self._world = params, World.of(params)

@@ -1,13 +1,13 @@
 """The one object that fixes a Temperon design, for the model and the hardware alike."""
 
 import dataclasses
-import numbers
 from typing import Any
 
 import numpy as np
 
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.params import Params, parameter
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import SENSES, WEIGHT_ONE
 
@@ -19,75 +19,51 @@ DEFAULT_LANES = 256
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TemperonParams:
+class TemperonParams(Params):
     """A fully connected network, with or without its TurtleMouse. The defaults are the thesis's listing."""
 
-    cells: int = 16
-    lanes: int = 0
-    """How many cells the hardware works on at once; 0 picks all, up to 256. It never changes a result."""
-    weight_bits: int = 16
-    """With `rescale`, 16 stands for the 19 that it needs."""
+    cells: int = parameter(16, "cells in the network", 2, MAX_CELLS)
+    lanes: int = parameter(
+        0,
+        "cells that the hardware works on at once, by default all up to 256; it never changes a result",
+        0,
+        MAX_CELLS,
+    )
+    weight_bits: int = parameter(
+        16, "bits in a weight; with rescale, 16 stands for the 19 that it needs", 16, WORD_BITS - 1
+    )
 
-    forced_oscillation: bool = True
-    fire_on_tie: bool = False
-    bias: float = 0.0
-    """What a cell's sum has to exceed."""
-    learning: bool = True
-    swapped: bool = False
-    """Reinforce the weights of cells that were off, and suppress those of cells that were on."""
-    sign_aware: bool = True
-    """Reinforce away from zero and suppress towards it. Otherwise reinforce up and suppress down."""
-    rescale: bool = False
-    """In place of the clamp at 3, divide all of a cell's weights by 20 once one of them passes 20."""
-    random_increment: bool = False
-    """Move a weight by up to 0.2, drawn from the seed, the step, the cell and the source."""
-    zero_diagonal: bool = True
-    growth: bool = False
-    """Keep a mask of connections, so that they can be cut and made, and cells added, between steps."""
+    forced_oscillation: bool = parameter(True, "a cell that was on is off in the next step")
+    fire_on_tie: bool = parameter(False, "a sum equal to the bias fires")
+    bias: float = parameter(0.0, "what a cell's sum has to exceed", -100, 100)
+    learning: bool = parameter(True, "weights change")
+    swapped: bool = parameter(False, "reinforce the cells that were off, and suppress those that were on")
+    sign_aware: bool = parameter(True, "move weights away from or towards zero, not up or down")
+    rescale: bool = parameter(
+        False, "divide a cell's weights by 20 once one passes 20, in place of the clamp"
+    )
+    random_increment: bool = parameter(False, "move weights by up to 0.2, drawn from the seed")
+    zero_diagonal: bool = parameter(True, "no cell listens to itself")
+    growth: bool = parameter(False, "connections can be cut and made, and cells added, between steps")
 
-    turtle: bool = True
-    senses: int = len(SENSES)
-    """Any number without a turtle, and 3 or 5 with one. With several turtles it becomes their total."""
-    cone: int = 45
-    """The full angle, in degrees, within which a turtle points at the dot."""
-    has_dot: bool = True
-    turtles: int = 1
-    """Each of several turtles has an equal share of the cells, cut off from the rest."""
-    sight: float = 0.2
-    """Each of several turtles has one more sense: that another is nearer than this."""
+    turtle: bool = parameter(True, "close the loop through the turtle on the chip")
+    senses: int = parameter(len(SENSES), "3 or 5 for a turtle, or any number without one", 0, MAX_SENSES)
+    """With several turtles it becomes their total."""
+    cone: int = parameter(45, "the full angle, in degrees, within which a turtle points at the dot", 1, 179)
+    has_dot: bool = parameter(True, "the world has a dot")
+    turtles: int = parameter(1, "turtles, each with an equal share of the cells to itself", 1, MAX_TURTLES)
+    sight: float = parameter(0.2, "how near one of several turtles senses another", 0, 2)
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
-            if field.type is bool:
-                if value not in (False, True):
-                    raise InputError(f"{field.name} must be true or false, not {value!r}")
-                self._set(field.name, bool(value))
+        super().__post_init__()
         least_bits = (self.weight_limit + formats.MAX_INCREMENT * self.rescale).bit_length() + 1
-        for name, value, low, high in (
-            ("cells", self.cells, 2, MAX_CELLS),
-            (
-                "weight_bits",
-                least_bits if self.weight_bits == 16 else self.weight_bits,
-                least_bits,
-                WORD_BITS - 1,
-            ),
-            ("senses", self.senses, 0, MAX_SENSES),
-            ("cone", self.cone, 1, 179),
-            ("turtles", self.turtles, 1, MAX_TURTLES if self.turtle else 1),
-        ):
-            self._set(name, whole_number(name, value, low, high))
+        bits = least_bits if self.weight_bits == 16 else self.weight_bits
+        self._set("weight_bits", whole_number("weight_bits", bits, least_bits, WORD_BITS - 1))
         self._set("lanes", whole_number("lanes", self.lanes or min(self.cells, DEFAULT_LANES), 1, self.cells))
-        for name, low, high in (("bias", -100, 100), ("sight", 0, 2)):
-            value = getattr(self, name)
-            if not isinstance(value, numbers.Real) or not low <= float(value) <= high:
-                raise InputError(f"{name} must be a number from {low} to {high}, not {value!r}")
-            self._set(name, float(value))
         if self.turtle:
             self._settle_turtles()
-
-    def _set(self, name: str, value: Any) -> None:
-        object.__setattr__(self, name, value)
+        else:
+            whole_number("turtles", self.turtles, 1, 1)
 
     def _settle_turtles(self) -> None:
         totals = {each: self.turtles * (each + (self.turtles > 1)) for each in formats.SENSE_SETS}

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from aplysia.golden.engine import AnyEngine
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.runner import Runner
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import (
     LEVEL_MARK,
@@ -150,7 +150,7 @@ class Record(NamedTuple):
         return Record(self.outputs[start:stop], self.senses[start:stop], self.pose[start:stop])
 
 
-class Engine(AnyEngine, Protocol):
+class TemperonRunner(Runner, Protocol):
     """What runs a Temperon: the model, or the driver of a simulator or a board. All give the same bits."""
 
     def load(self, state: State) -> None:

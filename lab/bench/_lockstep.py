@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from aplysia.boards.designs import AnyDesign
 from aplysia.golden.bus import Bus
-from aplysia.golden.design import Design
 from aplysia.golden.errors import Failure
-from aplysia.hdl.designs import hardware
 from aplysia.lab.bench import Figure, _plain_loop, side_by_side, timed
 from aplysia.sim.checker.build import build
 from aplysia.sim.checker.harness import RIG, rig_verilog
@@ -20,8 +19,7 @@ from aplysia.sim.checker.launch import run_tests
 from aplysia.sim.checker.mismatch import first_difference
 from aplysia.sim.checker.rig import Rig, Wrapper
 from aplysia.sim.checker.traces import Trace, joined, length, record_type
-from aplysia.sim.designs import cycle_model, lock_step
-from aplysia.sim.lockstep import OUTPUTS, processor_rig
+from aplysia.sim.lockstep import OUTPUTS, lock_step, processor_rig
 from aplysia.sim.model_bus import ModelBus
 
 _ALONE = """\
@@ -110,12 +108,12 @@ def verilator_alone(rig: Rig, inputs: Trace) -> Callable[[], float]:
 
 
 def processor_figures(
-    prefix: str, name: str, params: Design, workload: Callable[[Bus], object], quick: bool
+    prefix: str, name: str, design: AnyDesign, workload: Callable[[Bus], object], quick: bool
 ) -> Iterator[Figure]:
     """The figures of one of our designs. Lock-step's time includes the model and the driver."""
-    probed, bare = (processor_rig(hardware(params)) for _ in range(2))
+    probed, bare = (processor_rig(design.hardware()) for _ in range(2))
     bare.probes = {port: bare.probes[port] for port in OUTPUTS}
-    bus, opening, inputs = ModelBus(cycle_model(params)), list[Trace](), list[Trace]()
+    bus, opening, inputs = ModelBus(design.cycle_model()), list[Trace](), list[Trace]()
 
     def watch(trace: Trace) -> None:
         inputs.append({port: trace[port].copy() for port in bare.inputs})
@@ -123,7 +121,7 @@ def processor_figures(
             opening.append(trace)
 
     def rate() -> float:
-        with contextlib.closing(lock_step("verilator", params)) as checked:
+        with contextlib.closing(lock_step("verilator", design)) as checked:
             return 1 / timed(lambda: workload(checked)) * checked.cycles_checked
 
     bus.watch = watch

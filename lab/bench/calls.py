@@ -12,8 +12,9 @@ from aplysia.golden.lilarti.start import grow
 from aplysia.lab.bench import Figure, needs, sizes, timed
 from aplysia.lab.bench._inputs import blobs, table_file
 from aplysia.lab.bench.lilarti import large_genome
-from aplysia.lab.boards.engine import SIMULATED, OnBoard
 from aplysia.lab.eddy.retinas import retinas
+from aplysia.lab.engines import Engine
+from aplysia.lab.engines.board import SIMULATED, OnBoard
 from aplysia.lab.lilarti.datasets import Data, load_data
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.steering import Steering, to_the_dot
@@ -25,8 +26,14 @@ from aplysia.lab.temperon.weight_files import read_weights
 NEEDS = needs("verilator", "icarus")
 Call = Callable[[], object]
 _BOARD = OnBoard(SIMULATED)
-_STEPS = {"golden": 1_000_000, "verilator": 10_000, "icarus": 100, "amaranth": 10, _BOARD: 300}
-_ROWS = {"golden": 5000, "verilator": 200, "icarus": 4, _BOARD: 20}
+_STEPS: dict[str | Engine, int] = {
+    "golden": 1_000_000,
+    "verilator": 10_000,
+    "icarus": 100,
+    "amaranth": 10,
+    _BOARD: 300,
+}
+_ROWS: dict[str | Engine, int] = {"golden": 5000, "verilator": 200, "icarus": 4, _BOARD: 20}
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -54,7 +61,7 @@ def measure(quick: bool) -> Iterator[Figure]:
                 yield Figure(f"call_{key}_{size}_milliseconds", 1000 * timed(prepare(amount)), about)
 
 
-def _run(engine: str, steps: int) -> Call:
+def _run(engine: str | Engine, steps: int) -> Call:
     def call() -> None:
         with Temperon(engine=engine) as network:
             network.run(steps)
@@ -97,7 +104,7 @@ def _steer(steps: int) -> Call:
     return lambda: world.run(steps)
 
 
-def _train(engine: str, rows: int) -> Call:
+def _train(engine: str | Engine, rows: int) -> Call:
     data = Data.of(*blobs(rows))
     return lambda: Network.for_data(data).train(data, engine, False, epochs=1, attempts=1)
 

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from aplysia.boards.designs.lilarti import ATTEMPTS, LilartiDesign
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.bus import Bus
 from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
-from aplysia.golden.lilarti.net import Engine, Ints
+from aplysia.golden.lilarti.net import Ints, LilartiRunner
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.bench import Figure, needs, side_by_side, timed
 from aplysia.lab.bench._lockstep import processor_figures
 from aplysia.lab.lilarti.engine import open_engine
-from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
+from aplysia.lab.lilarti.workload import figures_workload
 from aplysia.sim.model_bus import ModelBus
 
 NEEDS = needs("verilator")
@@ -44,11 +45,11 @@ def measure(quick: bool) -> Iterator[Figure]:
         driver.load(net)
         _teach(driver, examples, orders[: 1 if quick else None], ATTEMPTS)
 
-    yield from processor_figures("lilarti_", name, design, workload, quick)
+    yield from processor_figures("lilarti_", name, LilartiDesign(design), workload, quick)
     yield from _size_figures(quick)
 
 
-def _teach(engine: Engine, examples: Ints, orders: list[Ints], attempts: int) -> tuple[int, float]:
+def _teach(engine: LilartiRunner, examples: Ints, orders: list[Ints], attempts: int) -> tuple[int, float]:
     """The passes, and the processor seconds that they and the presentations take."""
     engine.store(examples)
     started = time.process_time()
@@ -72,7 +73,7 @@ def large_genome(rows: int) -> Genome:
 
 
 def _size_figures(quick: bool) -> Iterator[Figure]:
-    def build() -> Engine:
+    def build() -> LilartiRunner:
         return open_engine("golden", grow(large_genome(100)))
 
     name = "LILARTI, 50,000 neurons"

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.boards.designs.temperon import TemperonDesign
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import Bus, reads
 from aplysia.golden.temperon.params import TemperonParams
@@ -17,8 +18,8 @@ from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.lab.bench import Figure, needs, side_by_side, timed
 from aplysia.lab.bench._commands import time_command
 from aplysia.lab.bench._lockstep import processor_figures
-from aplysia.lab.engines import open_bus
 from aplysia.lab.temperon.temperon import Temperon
+from aplysia.sim.lockstep import lock_step
 
 NEEDS = needs("verilator")
 _SEEDS = range(101, 111)
@@ -30,7 +31,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     """Every figure of the group."""
     small = TemperonParams(cells=16, lanes=16)
     workload = functools.partial(_recorded_run, small, 5_000 if quick else 100_000)
-    yield from processor_figures("", "Temperon, 16 cells", small, workload, quick)
+    yield from processor_figures("", "Temperon, 16 cells", TemperonDesign(small), workload, quick)
     for cells in _MODEL_TARGETS:
         yield from _model_figures(cells, quick)
     yield _overhead(TemperonParams(cells=16 if quick else 256), 100 if quick else 1000)
@@ -124,8 +125,7 @@ def _recorded_run(params: TemperonParams, steps: int, bus: Bus) -> Record:
 
 def _overhead(params: TemperonParams, steps: int) -> Figure:
     """The cycles that the RTL counts for a recorded run, less its active sources."""
-    bus = open_bus("verilator", params)
-    assert bus
+    bus = lock_step("verilator", TemperonDesign(params))
     with contextlib.closing(bus):
         record = _recorded_run(params, steps, bus)
         (cycles,) = bus.transact(reads(Register.CYCLES))

@@ -5,49 +5,26 @@ import logging
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from aplysia.boards import catalog, flow
 from aplysia.boards.board import Board
 from aplysia.boards.build import VIVADO_FILES, Build, clocking
-from aplysia.boards.core import contents
-from aplysia.boards.designs import processor_name
+from aplysia.boards.designs import AnyDesign
 from aplysia.boards.estimate import estimate
 from aplysia.boards.families import OpenFamily, Resources
-from aplysia.golden.design import Design
 from aplysia.golden.errors import Failure, InputError, whole_number
-from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.state import State, random_weights
-from aplysia.lab.boards.rates import Work, lilarti_work, temperon_work
-from aplysia.lab.boards.tasks import lilarti_task
-from aplysia.lab.files import refuse_to_replace, replacing, results_folder
+from aplysia.lab.files import refuse_to_replace, results_folder, write_together
+from aplysia.sim.model_bus import ModelBus
 
 RECORD, RECORD_VERSION = "build.json", 1
-WEIGHTS_SEED = 0
 _log = logging.getLogger(__name__)
 
 
-def work(params: Design, weights: NDArray[np.int16] | None) -> Work:
-    """The run on which a design's rates are counted."""
-    if isinstance(params, TemperonParams):
-        return temperon_work(params, random_weights(params, WEIGHTS_SEED) if weights is None else weights)
-    return lilarti_work(params)
-
-
-def first_weights(params: Design, seed: int = WEIGHTS_SEED) -> NDArray[np.int16] | None:
-    """The weights that a design powers up with, if it has any."""
-    return random_weights(params, seed) if isinstance(params, TemperonParams) else None
-
-
 def build(
-    params: Design,
+    design: AnyDesign,
     board: Board,
     *,
     mhz: float | None = None,
     baud: int | None = None,
-    weights: NDArray[np.int16] | None = None,
     placement_seed: int = 1,
     out: Path | None = None,
     force: bool = False,
@@ -56,36 +33,28 @@ def build(
 
     Raises `Failure`, and leaves no bitstream, if the design does not fit or misses its clock.
     """
-    processor, routable = processor_name(params), isinstance(board.family, OpenFamily)
+    routable = isinstance(board.family, OpenFamily)
     names = [board.family.bitstream, RECORD, *([flow.ROUTE_LOG] if routable else VIVADO_FILES)]
     earlier = [out / name for name in names] if out else []
     refuse_to_replace(earlier, force)
     whole_number("the placement seed", placement_seed, 1, 2**31 - 1)
-    if weights is None:
-        weights = first_weights(params)
-    elif isinstance(params, TemperonParams):
-        State.start(weights.copy(), params).check(params)
-    else:
-        raise InputError("only a Temperon powers up with weights; LILARTI's are loaded over the link")
-
-    mhz = board.presets[processor].mhz if mhz is None else mhz
+    mhz = board.preset(design.name).mhz if mhz is None else mhz
     clocking(board, mhz, baud)  # refuses before any hardware is made, which Amaranth would warn is unused
-    if isinstance(params, LilartiParams):
-        lilarti_task(params)
-    guess = estimate(params, board.family, board.capacity.block_rams)
+    guess = estimate(design, board.family, board.capacity.block_rams)
     for path in earlier:  # or a failed build would leave the last one's bitstream to be flashed
         path.unlink(missing_ok=True)
     if (routable or guess.at_least) and (lacking := board.shortfall(Resources(0, guess.used.block_rams, 0))):
         raise Failure(f"the design does not fit: {lacking}", block_rams=guess.used.block_rams)
     _log.info("elaborating the design")
-    job = Build(contents(params, weights), board, mhz, baud)
-    figures: dict[str, Any] = {"version": RECORD_VERSION, "processor": processor, "params": vars(params)}
+    job = Build(design, board, mhz, baud)
+    figures: dict[str, Any] = {"version": RECORD_VERSION, "processor": design.name}
+    figures["params"] = vars(design.params)
     figures |= {"board": board.name, "clock_mhz": job.mhz, "baud": job.baud}
     if routable:
         layout = job.route(placement_seed)
         bitstream = job.bitstream(layout)
         _log.info("counting cycles")
-        done = work(params, weights)
+        done = design.work(ModelBus(design.cycle_model()))
         figures |= {"placement_seed": placement_seed, "fmax_mhz": layout.fmax_mhz, **layout.used._asdict()}
         figures |= {"critical_path": layout.critical_path, "counted": done._asdict()}
         figures |= {**done.rates(layout.fmax_mhz), "at_clock": done.rates(job.mhz)}
@@ -95,13 +64,11 @@ def build(
         }
     else:  # nothing is routed, so there is nothing to report
         figures |= dict.fromkeys(("fmax_mhz", "luts", "block_rams", "synapse_ops_per_second"))
-        figures["steps_per_second" if processor == "temperon" else "passes_per_second"] = None
+        figures[f"{design.unit}_per_second"] = None
         files = {name: text.encode() for name, text in job.vivado_project().items()}
 
     folder = results_folder(out, "build", names, force)
-    for name, content in {**files, RECORD: json.dumps(figures, indent=2).encode()}.items():
-        with replacing(folder / name) as temporary:
-            temporary.write_bytes(content)
+    write_together(folder, {**files, RECORD: json.dumps(figures, indent=2).encode()})
     return {**figures, "out": str(folder)}
 
 

@@ -15,15 +15,12 @@ from typing import NamedTuple
 
 from aplysia.boards import catalog
 from aplysia.boards.build import Build
-from aplysia.boards.core import contents
-from aplysia.boards.designs import design
+from aplysia.boards.designs import AnyDesign, Work
 from aplysia.boards.estimate import estimate
 from aplysia.boards.families import OpenFamily, Resources
-from aplysia.golden.design import Design
 from aplysia.golden.errors import Failure
-from aplysia.golden.temperon.params import TemperonParams
-from aplysia.lab.boards.building import build, first_weights
-from aplysia.lab.boards.rates import Work
+from aplysia.lab.boards.building import build
+from aplysia.lab.designs import requested
 from aplysia.lab.files import replacing
 
 SEEDS = (1, 2, 3)
@@ -51,7 +48,7 @@ class Result(NamedTuple):
 
     board: str
     processor: str
-    params: Design
+    design: AnyDesign
     clock_mhz: float
     fmax_mhz: list[float]
     used: Resources
@@ -67,19 +64,19 @@ def build_preset(name: str, processor: str) -> Result | None:
     """Build a preset, with more seeds if it has a target. A Vivado project has no result."""
     board = catalog.find(name)
     preset = board.presets[processor]
-    params = design(processor, {}, preset.params)
+    design = requested(processor, {}, preset.params)
     with tempfile.TemporaryDirectory() as folder:
-        figures = build(params, board, placement_seed=SEEDS[0], out=Path(folder))
+        figures = build(design, board, placement_seed=SEEDS[0], out=Path(folder))
     if not isinstance(board.family, OpenFamily):
         return None
     clocks = [figures["fmax_mhz"]]
     if any((name, processor) == target[:2] for target in TARGETS):
-        job = Build(contents(params, first_weights(params)), board, preset.mhz)
+        job = Build(design, board, preset.mhz)
         clocks += [job.route(seed).fmax_mhz for seed in SEEDS[1:]]
     used = Resources(*(figures[field] for field in Resources._fields))
-    estimated = estimate(params, board.family, board.capacity.block_rams).used
+    estimated = estimate(design, board.family, board.capacity.block_rams).used
     return Result(
-        name, processor, params, figures["clock_mhz"], clocks, used, estimated, Work(**figures["counted"])
+        name, processor, design, figures["clock_mhz"], clocks, used, estimated, Work(**figures["counted"])
     )
 
 
@@ -102,10 +99,10 @@ def tables(results: Sequence[Result]) -> dict[str, list[str]]:
         "|---|---|" + "--:|" * 8,
     ]
     for result in results:
-        params, used, work = result.params, result.used, result.work
-        size = f"Temperon, {params.cells} cells" if isinstance(params, TemperonParams) else "LILARTI"
+        params, used, work = vars(result.design.params), result.used, result.work
+        size = ", ".join(f"{name}={params[name]}" for name in ("cells", "lanes") if name in params)
         presets.append(
-            f"| `{result.board}` | {size}, {params.lanes} lane{'s' * (params.lanes > 1)} | {used.luts:,} "
+            f"| `{result.board}` | {result.processor}, {size} | {used.luts:,} "
             f"| {result.estimated.luts / used.luts - 1:+.0%} | {used.block_rams} | {used.multipliers} "
             f"| {result.clock_mhz:.4g} | {statistics.median(result.fmax_mhz):.1f} "
             f"| {result.rate(f'{work.unit}_per_second'):,.0f} {work.unit} "

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from aplysia.golden.errors import Failure, InputError
+from aplysia.lab.engines import Engine
 from aplysia.lab.files.plots import save_figure
 from aplysia.lab.files.tables import write_table
 from aplysia.sim.executor import Executor
@@ -30,7 +31,7 @@ class Setting:
     """What the user chose."""
 
     executor: Executor
-    engine: str = "golden"
+    engine: str | Engine = "golden"
     small: bool = False
     """A size that takes a moment, and shows only that the experiment works."""
     seeds: int | None = None

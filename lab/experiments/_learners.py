@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints
+from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._statistics import Estimate, mean
@@ -30,7 +31,7 @@ class Trial(NamedTuple):
     """One seed's work, with what a worker process needs of the setting."""
 
     seed: int
-    engine: str
+    engine: str | Engine
     small: bool
 
     def learn(

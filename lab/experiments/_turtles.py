@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from aplysia.golden.temperon.fast import walk
 from aplysia.golden.temperon.formats import NEAR, WORLD_ONE
+from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Setting
 from aplysia.lab.sweeps.temperon import TemperonTrial
 from aplysia.lab.sweeps.trial import Batch
@@ -23,7 +24,7 @@ Floats = NDArray[np.float64]
 class RandomWalk(TemperonTrial):
     """A turtle with no network, which takes each of the four actions with equal chance."""
 
-    def run(self, seeds: Sequence[int], engine: str) -> Batch:
+    def run(self, seeds: Sequence[int], engine: str | Engine) -> Batch:
         observe, poses, rows = Observer(self.steps), np.zeros((self.steps, 3), np.int32), []
         for seed in seeds:
             walk(np.random.default_rng(seed).integers(0, 4, self.steps - 1, np.uint8), poses)
@@ -37,7 +38,7 @@ class Twins:
     def __init__(self, first: TemperonTrial, second: TemperonTrial) -> None:
         self._trials, self.batch_size = (first, second), first.batch_size
 
-    def run(self, seeds: Sequence[int], engine: str) -> Batch:
+    def run(self, seeds: Sequence[int], engine: str | Engine) -> Batch:
         rows, first = [], self._trials[0]
         with Tracker(first.params, first.steps, engine) as tracker:
             for seed in seeds:
@@ -88,11 +89,11 @@ class Colony:
         return self._setting.map(_trail, [(trial, seed, self._setting.engine) for trial in trials])
 
 
-def _run(task: tuple[TemperonTrial | Twins, range, str]) -> Batch:
+def _run(task: tuple[TemperonTrial | Twins, range, str | Engine]) -> Batch:
     return task[0].run(*task[1:])
 
 
-def _trail(task: tuple[TemperonTrial, int, str]) -> NDArray[np.int32]:
+def _trail(task: tuple[TemperonTrial, int, str | Engine]) -> NDArray[np.int32]:
     trial, seed, engine = task
     with Tracker(trial.params, trial.steps, engine) as tracker:
         return tracker.trail(trial.start(seed))

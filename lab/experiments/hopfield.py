@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import (
     Found,
@@ -51,7 +52,7 @@ def run(setting: Setting) -> Result:
     return Result(figure, table, text_table(means, "Patterns stored"), cycles)
 
 
-def memory(patterns: Bits, engine: str) -> Temperon:
+def memory(patterns: Bits, engine: str | Engine) -> Temperon:
     """Hebb's weights. Cells give 0 where Hopfield's give -1, and a sense that is always on makes that up."""
     signs = 2 * patterns.astype(int) - 1
     votes = signs.T @ signs

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from aplysia.golden.steering.params import SENSES
 from aplysia.golden.temperon.formats import NEAR, WORLD_ONE
+from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, TRAIL_COLOURS, draw_trail, plain
 from aplysia.lab.files.plots import new_figure
@@ -57,7 +58,9 @@ def run(setting: Setting) -> Result:
     return Result(figure, table, "\n".join(lines), sum(cycles for _, cycles in pupils))
 
 
-def school(engine: str, starts: tuple[int, ...], limit: int, seed: int) -> tuple[dict[str, list[Walk]], int]:
+def school(
+    engine: str | Engine, starts: tuple[int, ...], limit: int, seed: int
+) -> tuple[dict[str, list[Walk]], int]:
     """One pupil's walks in each stage, every one from a new start, and the cycles checked."""
     rng, walks = np.random.default_rng([seed, 7]), {}
     with Steering(seed=seed, engine=engine) as world:

@@ -1,5 +1,6 @@
 """Writing results without losing earlier ones, and the `.npz` archives that hold saved state."""
 
+import glob
 import itertools
 import json
 import os
@@ -8,11 +9,12 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
@@ -23,6 +25,8 @@ MAX_ARRAY_BYTES = 1 << 31
 DAMAGED_ARRAY = (ValueError, SyntaxError, TypeError, OverflowError, tokenize.TokenError)
 """What NumPy raises for an `.npy` header that it cannot read."""
 
+_PARTIAL = ".partial."
+
 ABOUT = "aplysia"
 """The entry of an archive that holds, as JSON, its kind, its format version and its parameters."""
 
@@ -31,12 +35,43 @@ ABOUT = "aplysia"
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name beside `path`, with the same suffix, which becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    temporary = path.with_name(f".{uuid.uuid4().hex[:8]}{_PARTIAL}{path.name}")
     try:
         yield temporary
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_together(folder: Path, files: Mapping[str, bytes], stale: Iterable[str] = ()) -> None:
+    """Write files that belong together. No earlier or `stale` one goes until all are whole."""
+    with ExitStack() as finished:
+        for name, content in files.items():
+            finished.enter_context(replacing(folder / name)).write_bytes(content)
+    for name in set(stale) - set(files):
+        (folder / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def claimed(folder: Path, name: str = "") -> Iterator[None]:
+    """Keep other runs from a folder, or from one file in it, and clear what a killed run left there."""
+    made = [place for place in (folder, *folder.parents) if not place.exists()]
+    lock = folder / f".{name or 'aplysia'}.lock"
+    refuse_to_replace([lock], force=True)
+    try:
+        held = FileLock(lock).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another run is writing to {folder / name}; choose another place") from None
+    with held:
+        for partial in folder.glob(f".{'[0-9a-f]' * 8}{_PARTIAL}{glob.escape(name) or '*'}"):
+            partial.unlink()
+        try:
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
+            with suppress(OSError):  # a run that was refused leaves nothing
+                for place in made:
+                    place.rmdir()
 
 
 def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:

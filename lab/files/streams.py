@@ -2,8 +2,9 @@
 
 import math
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -33,29 +34,44 @@ def rows_per_block(row_bytes: int) -> int:
 
 
 def add_streams(path: Path, arrays: Mapping[str, NDArray[Any] | Blocks]) -> None:
-    """Add arrays and `Blocks` to an `.npz` file, which may be new.
+    """Add arrays and `Blocks` to an `.npz` file, which may be new."""
+    for name, array in arrays.items():
+        if isinstance(array, Blocks):
+            with adding(path, name, array.shape, array.dtype, array.by_column) as add:
+                for block in array.blocks:
+                    add(block)
+        else:
+            with _entry(path, name) as file:
+                np.lib.format.write_array(file, array, allow_pickle=False)
+
+
+@contextmanager
+def adding(
+    path: Path, name: str, shape: tuple[int, ...], dtype: DTypeLike, by_column: bool = False
+) -> Iterator[Callable[[NDArray[Any]], None]]:
+    """A function that adds the next block of an array to an `.npz` file.
 
     A block is written while the next is being made, so no block may be changed once it has been given.
     """
-    with zipfile.ZipFile(path, "a") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                if isinstance(array, Blocks):
-                    _write_blocks(file, array)
-                else:
-                    np.lib.format.write_array(file, array, allow_pickle=False)
-
-
-def _write_blocks(file: IO[bytes], array: Blocks) -> None:
-    header = {"descr": np.dtype(array.dtype).str, "fortran_order": array.by_column, "shape": array.shape}
-    np.lib.format.write_array_header_1_0(file, header)
-    with ThreadPoolExecutor(1) as writer:
+    with _entry(path, name) as file, ThreadPoolExecutor(1) as writer:
+        header = {"descr": np.dtype(dtype).str, "fortran_order": by_column, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
         writing = writer.submit(int)
-        for block in array.blocks:
-            content = np.ascontiguousarray(block, array.dtype).reshape(-1).view(np.uint8).data
+
+        def add(block: NDArray[Any]) -> None:
+            nonlocal writing
+            content = np.ascontiguousarray(block, dtype).reshape(-1).view(np.uint8).data
             writing.result()
             writing = writer.submit(file.write, content)
+
+        yield add
         writing.result()
+
+
+@contextmanager
+def _entry(path: Path, name: str) -> Iterator[IO[bytes]]:
+    with zipfile.ZipFile(path, "a") as archive, archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+        yield file
 
 
 def open_stream(archive: Archive, name: str, either_way: bool = False, rows: int | None = None) -> Blocks:

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome.sizing import BIAS, HELD, mutual_genome
-from aplysia.golden.lilarti.net import Engine, Ints
+from aplysia.golden.lilarti.net import Ints
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.lilarti.datasets import checked_values
-from aplysia.lab.lilarti.engine import running
+from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.training import Record, train
 
@@ -31,7 +31,7 @@ class Association:
         self.senses = dict(senses)
         self.net = grow(mutual_genome(self.senses, hidden), seed)
 
-    def train(self, values: Mapping[str, ArrayLike], engine: str | Engine = "golden", **plan: Any) -> Record:
+    def train(self, values: Mapping[str, ArrayLike], engine: Where = "golden", **plan: Any) -> Record:
         """Present the senses together. `plan` takes the fields of `Plan`."""
         record = Record(Plan(**{"attempts": 1, **plan}))
         self.net = train(self.net, self._examples(values), record, engine)
@@ -40,7 +40,7 @@ class Association:
         return record
 
     def recall(
-        self, sense: str, given: Mapping[str, ArrayLike], engine: str | Engine = "golden"
+        self, sense: str, given: Mapping[str, ArrayLike], engine: Where = "golden"
     ) -> NDArray[np.float64]:
         """What the `given` senses call up in another, from 0 to 1: examples x rows x columns."""
         shape, examples = self._shape(sense), self._examples(given)

@@ -13,6 +13,7 @@ from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.genome import Sheet
 from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.data.recipe import Recipe
+from aplysia.lab.engines import Engine
 from aplysia.lab.lilarti.datasets import Data, Form, checked_values, class_names
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
@@ -48,7 +49,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         epochs: int | None = None,
         criterion: str = "window",
-        engine: str = "golden",
+        engine: str | Engine = "golden",
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.hidden = hidden

@@ -13,15 +13,15 @@ from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.coding import Coding, Reals
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome, Sheet
-from aplysia.golden.lilarti.net import Engine, Ints, Net
+from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.lab.lilarti import probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form, checked_values
-from aplysia.lab.lilarti.engine import running
+from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.sized import genome_for, grow_sized
-from aplysia.lab.lilarti.training import Record, train
+from aplysia.lab.lilarti.training import CutShort, Record, train
 
 BLOCK_VALUES = 1 << 16
 """Values are scaled this many at a time, since that takes ten times their memory."""
@@ -124,15 +124,13 @@ class Network:
         """
         return Plan(**{"attempts": Plan.attempts if self._narrow_aims() else 1, **fields})
 
-    def train(
-        self, data: Data, engine: str | Engine = "golden", progress: bool = False, **plan: Any
-    ) -> Record:
+    def train(self, data: Data, engine: Where = "golden", progress: bool = False, **plan: Any) -> Record:
         """Start a course of training from the weights as they are. `plan` takes the fields of `Plan`."""
         self.record = Record(self.plan(**plan))
         return self.resume(data, engine, progress)
 
     def resume(
-        self, data: Data, engine: str | Engine = "golden", progress: bool = False, **limits: int | None
+        self, data: Data, engine: Where = "golden", progress: bool = False, **limits: int | None
     ) -> Record:
         """Go on with the same course and data, as if it had not stopped. `limits` are `epochs` and `passes`.
 
@@ -148,29 +146,33 @@ class Network:
         changes: dict[str, Any] = limits
         record = copy.deepcopy(self.record)  # a run that fails must not leave the record ahead of the net
         record.plan = replace(record.plan, **changes)
-        self.net = train(self.net, self.examples(data.values, labels), record, engine, progress)
-        self.record = record
+        examples = self.examples(data.values, labels)
+        try:
+            self.net, self.record = train(self.net, examples, record, engine, progress), record
+        except CutShort as cut:
+            self.net, self.record = cut.net, record
+            raise
         if record.ending == "interrupted":
             raise KeyboardInterrupt
         return record
 
-    def outputs(self, values: ArrayLike, engine: str | Engine = "golden") -> Ints:
+    def outputs(self, values: ArrayLike, engine: Where = "golden") -> Ints:
         """The output neurons' N for each example. No key is pressed, so the net learns nothing."""
         examples = self.examples(values)
         with running(engine, self.net) as runner:
             runner.store(examples)
             return runner.present(np.arange(len(examples)))
 
-    def recognize(self, values: ArrayLike, engine: str | Engine = "golden") -> Ints:
+    def recognize(self, values: ArrayLike, engine: Where = "golden") -> Ints:
         """For each example and question, the class's number, or `UNKNOWN` if no output dominates."""
         answers = self.ports.answers(self.outputs(values, engine))
         return np.where(answers < [len(names) for names in self.form.classes], answers, UNKNOWN)
 
-    def names(self, values: ArrayLike, engine: str | Engine = "golden") -> list[str]:
+    def names(self, values: ArrayLike, engine: Where = "golden") -> list[str]:
         """The same in words."""
         return self.form.names(self.recognize(values, engine))
 
-    def accuracy(self, data: Data, engine: str | Engine = "golden") -> float:
+    def accuracy(self, data: Data, engine: Where = "golden") -> float:
         """The share of examples with every question answered rightly."""
         if not len(data):
             raise InputError("there are no examples to test on")

@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from aplysia.golden.errors import InputError
+from aplysia.golden.errors import Failure, InputError
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.genome.wiring import wire
-from aplysia.golden.lilarti.net import Engine, Ints, Net
+from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 from aplysia.lab.lilarti.datasets import Data, figure_data, load_data, load_like
 from aplysia.lab.lilarti.network import Network, share_right
 from aplysia.lab.lilarti.network_files import save_network
 from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.similarity import near_duplicates
+from aplysia.lab.lilarti.training import CutShort
+from aplysia.sim.interrupts import deferred_interrupt
 
 FIGURE_SIMILARITY = 0.95
 """Any two of the 81 figures differ by more than this on the example's retina, but not on a small one."""
@@ -66,18 +68,26 @@ def _retina(genome: Genome) -> tuple[int, int]:
 
 
 def study(
-    network: Network, training: Data, unseen: Data, engine: Engine, plan: Mapping[str, Any], path: Path
+    network: Network, training: Data, unseen: Data, engine: LilartiRunner, plan: Mapping[str, Any], path: Path
 ) -> dict[str, Any]:
     """Train or resume, save the network at `path`, test it unless interrupted, and return figures."""
     began = time.perf_counter()
-    try:
-        (network.resume if network.record else network.train)(training, engine, progress=True, **plan)
-    except KeyboardInterrupt:
-        if not (network.record and network.record.tallies and network.record.ending == "interrupted"):
-            raise
-    seconds, record = time.perf_counter() - began, network.record
-    assert record is not None
-    save_network(network, path, force=True)
+    with deferred_interrupt() as stop:
+        try:
+            (network.resume if network.record else network.train)(training, engine, progress=True, **plan)
+        except KeyboardInterrupt:
+            if not (network.record and network.record.tallies and network.record.ending == "interrupted"):
+                raise
+        except CutShort as cut:
+            save_network(network, path, force=True)
+            raise Failure(
+                f"{cut}\nwhat it had learned is saved; go on with --resume {path}", **cut.figures
+            ) from None
+        seconds, record = time.perf_counter() - began, network.record
+        assert record is not None
+        save_network(network, path, force=True)
+    if stop.is_set() and record.ending != "interrupted":
+        raise KeyboardInterrupt
     scores: dict[str, Any] = {"train_accuracy": None, "test_accuracy": None}
     if record.ending != "interrupted":
         scores["train_accuracy"] = network.accuracy(training, engine)

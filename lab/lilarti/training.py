@@ -9,18 +9,25 @@ from typing import Literal, Never
 import numpy as np
 from tqdm import tqdm
 
-from aplysia.golden.errors import InputError
+from aplysia.golden.errors import Failure, InputError
 from aplysia.golden.lilarti.formats import Criterion
-from aplysia.golden.lilarti.net import Engine, Ints, Net
-from aplysia.lab.interrupts import deferred_interrupt
-from aplysia.lab.lilarti.engine import running
+from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
+from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan, Tally, lessons
 from aplysia.lab.lilarti.probing import with_full_catalysts
+from aplysia.sim.interrupts import deferred_interrupt
+from aplysia.sim.twin import salvaged
 
 Ending = Literal["learned", "epoch limit", "pass limit", "interrupted"]
 
-MODEL_BATCH, CHECKED_BATCH = 20_000_000, 50_000
-"""Connections times examples between two looks at Ctrl-C and the progress bar. It changes no result."""
+_WEIGHT_VISITS = 50
+"""Learning an example is about this much more work for each weight than a runner's `pace` allows for."""
+
+
+class CutShort(Failure):
+    """The simulator or the board was lost in training. `net` has all that the record says was learned."""
+
+    net: Net
 
 
 @dataclass
@@ -56,12 +63,10 @@ class Record:
         return self.passes / max(len(self.passes_by_example), 1)
 
 
-def train(
-    net: Net, examples: Ints, record: Record, engine: str | Engine = "golden", progress: bool = False
-) -> Net:
+def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", progress: bool = False) -> Net:
     """Teach rows of EXT from where `record` stands, bring it up to date, and return the net as it then is.
 
-    Ctrl-C stops between two examples, with the ending "interrupted". A second Ctrl-C does not wait.
+    An interrupt stops between two examples, with the ending "interrupted". Lost hardware raises `CutShort`.
     """
     examples = net.checked_examples(examples)
     if not len(examples):
@@ -71,19 +76,30 @@ def train(
     total = epochs * len(examples) if record.plan.mode == "train" else None
     with running(engine, net) as learner, deferred_interrupt() as stop:
         learner.store(examples)
-        batch = 1 + (CHECKED_BATCH if learner.cycles_checked else MODEL_BATCH) // (len(net.wiring) + 1)
+        batch = 1 + learner.pace // _WEIGHT_VISITS // (len(net.wiring) + 1)
         hidden = None if progress else True  # tqdm takes None for "unless this is a terminal"
         with tqdm(
             total=total, initial=record.presentations, unit=" examples", leave=False, disable=hidden
         ) as bar:
             by_example = np.array(record.passes_by_example)
-            record.ending = _teach(learner, examples, record, by_example, batch, stop, bar)
-            record.passes_by_example = by_example.tolist()
-        return learner.read()
+            try:
+                record.ending = _teach(learner, examples, record, by_example, batch, stop, bar)
+                return learner.read()
+            except KeyboardInterrupt:
+                record.ending = "interrupted"
+                return salvaged(learner).read()
+            except Failure as failure:
+                if failure.is_mismatch:
+                    raise
+                cut = CutShort(str(failure), **failure.figures)
+                record.ending, cut.net = "interrupted", salvaged(learner).read()
+                raise cut from None
+            finally:
+                record.passes_by_example = by_example.tolist()
 
 
 def _teach(
-    engine: Engine,
+    engine: LilartiRunner,
     examples: Ints,
     record: Record,
     by_example: Ints,

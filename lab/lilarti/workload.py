@@ -7,7 +7,7 @@ from aplysia.lab.lilarti.datasets import figure_data
 from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 
-EPOCHS, ATTEMPTS = 15, 3
+EPOCHS = 15
 
 
 def figures_workload(seed: int = 0) -> tuple[Net, Ints, list[Ints]]:

@@ -1,32 +1,25 @@
 """`aplysia verilog` from Python: a design as a package of Verilog, into a folder."""
 
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from aplysia.boards import designs
+from aplysia.boards.designs import AnyDesign
 from aplysia.boards.package import Package
 from aplysia.boards.package.render import Loaded, render
-from aplysia.boards.package.streams import request_beats
-from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti.compiler import Image
-from aplysia.golden.lilarti.cycles.processor import DitherCycles
-from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.temperon.cycles.system import TemperonCycles
-from aplysia.golden.temperon.params import TemperonParams
-from aplysia.lab.boards.tasks import lilarti_task
-from aplysia.lab.files import refuse_to_replace, replacing, results_folder
+from aplysia.boards.package.streams import Streams, Vectors, request_beats, word_beats
+from aplysia.golden.bus import REQUEST
+from aplysia.golden.host import Trace
+from aplysia.golden.lilarti.compiler import compiled
+from aplysia.lab.designs import requested
+from aplysia.lab.files import refuse_to_replace, results_folder, write_together
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import load_network
-from aplysia.lab.package.network import host_recipe, sized_design, synthetic_examples
-from aplysia.lab.package.vectors import answered, bare_vectors, lilarti_requests, temperon_requests
-from aplysia.lab.temperon.temperon import first_state
-
-_EXAMPLES = 3
+from aplysia.lab.package.network import host_recipe
+from aplysia.sim.model_bus import ModelBus
 
 
 class Written(NamedTuple):
@@ -51,64 +44,44 @@ def write_verilog(
     force: bool = False,
     **design: Any,
 ) -> Written:
-    """Write `temperon` or `lilarti` to `out`, or else to a new folder in `runs/`.
+    """Write a design to `out`, or else to a new folder in `runs/`.
 
     A Temperon powers up with `weights` (an array or a file), or else with weights drawn by `seed`.
     LILARTI is sized for `network` (an object or a file), and comes with the requests that load it.
     Other keywords are those of `TemperonParams` or `LilartiParams`.
     """
-    params, start = designs.design(processor, design if weights is None else _foreign(design)), None
-    if isinstance(params, TemperonParams):
-        if network is not None:
-            raise InputError("a network is for lilarti; a Temperon starts from weights or a seed")
-        if weights is not None and seed is not None:
-            raise InputError("give either weights or a seed to draw them")
-        params, state = first_state(weights, seed or 0, decimal, **design)
-        params.check_hardware()
-        start = state.weights
-    elif weights is not None or seed is not None:
-        raise InputError("weights and a seed are for temperon; LILARTI starts from a network")
-    elif network is not None:
+    if network is not None:
         network = (network if isinstance(network, Network) else load_network(Path(network))).for_core()
-        params = sized_design(network.net, design)
-    package = Package(params=params, prefix=processor if prefix is None else prefix, reset=reset, bare=bare)
+    made = requested(processor, design, weights=weights, seed=seed, decimal=decimal, network=network)
+    package = Package(design=made, prefix=processor if prefix is None else prefix, reset=reset, bare=bare)
     folder = None if out is None else Path(out)
     refuse_to_replace([folder / name for name in package.files.values()] if folder else [], force)
 
-    texts = _lilarti(package, network) if start is None else _temperon(package, start)
+    streams, rng = Streams(made.bare() if bare else made.hardware()), np.random.default_rng(0)
+    vectors, loaded = made.bare_vectors(rng) if bare else trial_vectors(made, rng), None
+    if network is not None:
+        image = compiled(network.net, made.params.lanes)
+        loaded = Loaded(request_beats(image.requests()), host_recipe(network, image))
+        vectors = vectors._replace(inputs=vectors.inputs[len(loaded.requests) :])
+    texts = render(package, streams, vectors, loaded)
     folder = results_folder(folder, "verilog", texts, force)
-    for name in package.files.values():
-        if name in texts:
-            with replacing(folder / name) as temporary:
-                temporary.write_bytes(texts[name].encode())
-        else:  # an earlier package's requests would load its network into the wrong design
-            (folder / name).unlink(missing_ok=True)
+    # An earlier package's requests would load its network into the wrong design.
+    write_together(folder, {name: text.encode() for name, text in texts.items()}, package.files.values())
     return Written(package, folder, sorted(texts))
 
 
-def _foreign(design: Mapping[str, Any]) -> dict[str, Any]:
-    """The parameters that a Temperon lacks. Its own can be judged only once weights give its size."""
-    return {name: value for name, value in design.items() if name not in vars(TemperonParams())}
+def trial_vectors(design: AnyDesign, rng: np.random.Generator) -> Vectors:
+    """The requests of the design's trial, and its cycle model's words."""
+    bus = ModelBus(design.cycle_model())
+    taken, given, transfers = [], [], []
 
+    def note(trace: Trace) -> None:
+        took, gave = (trace["i_valid"] & trace["i_ready"]) != 0, trace["o_valid"] != 0
+        taken.append(np.rec.fromarrays([trace[f"i_{name}"][took] for name in REQUEST.names or ()], REQUEST))
+        given.append(trace["o_data"][gave])
+        transfers.append(took | gave)
 
-def _temperon(package: Package, weights: NDArray[Any]) -> dict[str, str]:
-    params, rng = package.params, np.random.default_rng(0)
-    assert isinstance(params, TemperonParams)
-    if package.bare:
-        return render(package, bare_vectors(params, weights, rng), weights)
-    return render(package, answered(TemperonCycles(params, weights), temperon_requests(params, rng)), weights)
-
-
-def _lilarti(package: Package, network: Network | None) -> dict[str, str]:
-    params, rng = package.params, np.random.default_rng(0)
-    assert isinstance(params, LilartiParams)
-    if network is None:
-        task = lilarti_task(params)
-        image = Image(task.net, params.lanes)
-        work = lilarti_requests(image, task.examples[task.orders[0][:_EXAMPLES]], rng)
-        return render(package, answered(DitherCycles(params), np.concatenate([image.requests(), work])))
-    image = Image(network.net, params.lanes)
-    image.check(params)
-    load, work = image.requests(), lilarti_requests(image, synthetic_examples(network, _EXAMPLES, rng), rng)
-    loaded = Loaded(request_beats(load), host_recipe(network, image))
-    return render(package, answered(DitherCycles(params), work, after=load), loaded=loaded)
+    bus.watch = note
+    design.trial(bus, rng)
+    longest_wait = int(np.diff(np.flatnonzero(np.concatenate(transfers)), prepend=0).max())
+    return Vectors(request_beats(np.concatenate(taken)), word_beats(np.concatenate(given)), longest_wait)

@@ -6,29 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from aplysia.boards.designs import design
-from aplysia.golden.lilarti.compiler import Image, design_for
+from aplysia.boards.designs.lilarti import LilartiDesign, Task
+from aplysia.golden.lilarti.compiler import Image, compiled, design_for
 from aplysia.golden.lilarti.formats import Role
-from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
 from aplysia.golden.lilarti.registers import Region, read
 from aplysia.lab.lilarti.network import Network
 
+_EXAMPLES = 24
 
-def sized_design(net: Net, chosen: Mapping[str, Any]) -> LilartiParams:
-    """The `chosen` parameters, and otherwise the least powers of two that hold the net and one example."""
+
+def holding(network: Network, chosen: Mapping[str, Any]) -> LilartiDesign:
+    """A design with the `chosen` parameters, and otherwise the least that hold the net and one example."""
+    net, rng = network.net, np.random.default_rng(0)
     least = {name: low for name, (low, _) in LIMITS.items()}
     least["lanes"] = min(LilartiParams.lanes, net.genome.neurons - len(net.neurons(Role.SENSOR)))
-    base = design("lilarti", chosen, least)
-    assert isinstance(base, LilartiParams)
-    return dataclasses.replace(design_for(net, base), **{name: getattr(base, name) for name in chosen})
-
-
-def synthetic_examples(network: Network, count: int, rng: np.random.Generator) -> Ints:
-    """Rows of EXT for random inputs, with random labels."""
-    labels = np.column_stack([rng.integers(len(names), size=count) for names in network.form.classes])
-    shares = rng.uniform(-0.5, 0.5, (count, network.coding.sensors)).clip(0)
-    return network.ports.examples((shares * network.ports.limits[network.ports.inputs]).astype(int), labels)
+    base = LilartiParams(**least | dict(chosen))
+    params = dataclasses.replace(design_for(net, base), **chosen)
+    compiled(net, params.lanes).check(params)
+    labels = np.column_stack([rng.integers(len(names), size=_EXAMPLES) for names in network.form.classes])
+    shares = rng.uniform(-0.5, 0.5, (_EXAMPLES, network.coding.sensors)).clip(0)
+    examples = network.ports.examples(
+        (shares * network.ports.limits[network.ports.inputs]).astype(int), labels
+    )
+    return LilartiDesign(params, [Task("synthetic examples", net, examples, [np.arange(_EXAMPLES)])])
 
 
 def host_recipe(network: Network, image: Image) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from aplysia.golden.cache import digest
 from aplysia.golden.errors import InputError
+from aplysia.lab.engines import Engine
 from aplysia.lab.sweeps.sweep_file import Sweep
 
 VERSION = 1
@@ -17,7 +18,7 @@ VERSION = 1
 class Journal:
     """Rows by point and seed. A point is known by what it runs, so a sweep may gain seeds and values."""
 
-    def __init__(self, database: sqlite3.Connection, sweep: Sweep, engine: str) -> None:
+    def __init__(self, database: sqlite3.Connection, sweep: Sweep, engine: str | Engine) -> None:
         self._database, self._sweep = database, sweep
         release = importlib.metadata.version("aplysia")
         self._keys = [digest(VERSION, release, str(engine), point.trial.identity) for point in sweep.points]
@@ -55,7 +56,7 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path, sweep: Sweep, engine: str, afresh: bool) -> Iterator[Journal]:
+def open_journal(path: Path, sweep: Sweep, engine: str | Engine, afresh: bool) -> Iterator[Journal]:
     """The journal at `path`, for this process alone. To start `afresh` drops what it holds."""
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:

@@ -9,6 +9,7 @@ from typing import Any
 from aplysia.golden.cache import digest
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.genome import Genome, Link, Sigmoid
+from aplysia.lab.engines import Engine
 from aplysia.lab.lilarti.datasets import BUILT_IN, Data
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.genomes import EXAMPLE, read_genome
@@ -66,10 +67,10 @@ class LilartiTrial:
         part, *rest = name.split(".")
         return kind_of(".".join([part, *rest[-1:]]), _SETTINGS)
 
-    def batch_size(self, engine: str) -> int:
+    def batch_size(self, engine: str | Engine) -> int:
         return 1
 
-    def run(self, seeds: Sequence[int], engine: str) -> Batch:
+    def run(self, seeds: Sequence[int], engine: str | Engine) -> Batch:
         rows, cycles = [], 0
         for seed in seeds:
             network, training, unseen = self._prepare(seed)

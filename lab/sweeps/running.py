@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from tqdm import tqdm
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.engines import Engine
 from aplysia.lab.files import refuse_to_replace
 from aplysia.lab.files.tables import check_parquet, write_parquet, write_table
 from aplysia.lab.sweeps.journal import Journal, open_journal
@@ -37,7 +38,7 @@ class _Task(NamedTuple):
     point: int
     trial: Trial
     seeds: Sequence[int]
-    engine: str
+    engine: str | Engine
 
     def run(self) -> Batch:
         return self.trial.run(self.seeds, self.engine)
@@ -48,7 +49,7 @@ def run_sweep(
     folder: Path,
     executor: Executor,
     *,
-    engine: str = "golden",
+    engine: str | Engine = "golden",
     form: Literal["csv", "parquet"] = "csv",
     timeout: float | None = None,
     force: bool = False,
@@ -89,7 +90,7 @@ def run_sweep(
     return SweepResult(table, rows, kept, problems, interrupted, cycles, time.perf_counter() - started)
 
 
-def _tasks(sweep: Sweep, journal: Journal, engine: str) -> Iterator[_Task]:
+def _tasks(sweep: Sweep, journal: Journal, engine: str | Engine) -> Iterator[_Task]:
     for number, point in enumerate(sweep.points):
         missing = journal.missing(number)
         while seeds := list(itertools.islice(missing, point.trial.batch_size(engine))):

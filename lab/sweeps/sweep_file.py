@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from aplysia.boards import designs
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.temperon.state import MAX_SEED
+from aplysia.lab.engines import Engine, find_engine
 from aplysia.lab.files import read_text
 from aplysia.lab.sweeps.trial import Trial
 
@@ -48,7 +50,7 @@ class Sweep(NamedTuple):
         return {**self.settings, "seed": int, **self.points[0].trial.measures}
 
 
-def read_sweep(path: str | PathLike[str], engine: str = "golden") -> Sweep:
+def read_sweep(path: str | PathLike[str], engine: str | Engine = "golden") -> Sweep:
     """The sweep in a TOML file, with every point checked. A board as `engine` lends it its sizes."""
     path = Path(path)
     text = read_text(path, MAX_CHARACTERS)
@@ -64,7 +66,7 @@ def read_sweep(path: str | PathLike[str], engine: str = "golden") -> Sweep:
         raise InputError(f"{path}: {error.filename}: {error.strerror}") from None
 
 
-def make_sweep(table: Mapping[str, Any], folder: Path = Path(), engine: str = "golden") -> Sweep:
+def make_sweep(table: Mapping[str, Any], folder: Path = Path(), engine: str | Engine = "golden") -> Sweep:
     """The sweep that a file with this content, in that folder, would describe."""
     given: dict[str, Any] = {}
     for name, value in _flattened(table):
@@ -77,10 +79,8 @@ def make_sweep(table: Mapping[str, Any], folder: Path = Path(), engine: str = "g
         raise InputError(f'it must say processor = "temperon" or processor = "lilarti"{found}')
     make_trial = getattr(importlib.import_module(f"{__package__}.{processor}"), _TRIALS[processor])
     seeds = _seeds(given)
-    if engine == "board" and processor == "temperon":  # LILARTI's sizes change no row, so they get no column
-        from aplysia.lab.boards.engine import with_board_sizes
-
-        given = with_board_sizes(engine, given)
+    if processor == "temperon":  # LILARTI's sizes change no row, so they get no column
+        given = find_engine(engine).sizes(designs.find(processor), given)
     settings = {name: make_trial.kind(name) for name in given}
     axes = [_values(name, given[name], kind) for name, kind in settings.items()]
     count = math.prod(map(len, axes))

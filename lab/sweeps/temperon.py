@@ -7,6 +7,7 @@ from typing import Any
 from aplysia.golden.errors import whole_number
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State, random_weights
+from aplysia.lab.engines import Engine
 from aplysia.lab.sweeps.trial import Batch, kind_of, plain_fields
 from aplysia.lab.temperon import units
 
@@ -40,11 +41,11 @@ class TemperonTrial:
     def kind(name: str) -> type:
         return kind_of(name, _SETTINGS)
 
-    def batch_size(self, engine: str) -> int:
+    def batch_size(self, engine: str | Engine) -> int:
         work = (self.steps + 1000) * (1 + self.params.cells**2 // 2000)
-        return max(1, _BATCH_STEPS.get(engine, 10_000) // work)
+        return max(1, _BATCH_STEPS.get(str(engine), 10_000) // work)
 
-    def run(self, seeds: Sequence[int], engine: str) -> Batch:
+    def run(self, seeds: Sequence[int], engine: str | Engine) -> Batch:
         # Numba is slow to import, and only workers need it.
         from aplysia.lab.temperon.behaviour import Observer
         from aplysia.lab.temperon.tracker import Tracker

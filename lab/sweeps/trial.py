@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, get_args, get_origin, get_type_hints
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.engines import Engine
 
 
 class Batch(NamedTuple):
@@ -25,10 +26,10 @@ class Trial(Protocol):
     def identity(self) -> str:
         """The same for two trials only if they give the same rows."""
 
-    def batch_size(self, engine: str) -> int:
+    def batch_size(self, engine: str | Engine) -> int:
         """How many seeds are worth sending to a worker at once."""
 
-    def run(self, seeds: Sequence[int], engine: str) -> Batch: ...
+    def run(self, seeds: Sequence[int], engine: str | Engine) -> Batch: ...
 
 
 def kind_of(name: str, kinds: Mapping[str, type]) -> type:

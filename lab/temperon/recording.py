@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -12,15 +13,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
-from aplysia.golden.errors import InputError
+from aplysia.golden.errors import Failure, InputError
 from aplysia.golden.temperon.formats import WEIGHT_ONE
-from aplysia.lab.files import Archive, refuse_to_replace, replacing
-from aplysia.lab.files.streams import Blocks, add_streams, open_stream, rows_per_block
-from aplysia.lab.interrupts import deferred_interrupt
+from aplysia.lab.files import Archive, claimed, refuse_to_replace, replacing
+from aplysia.lab.files.streams import Blocks, add_streams, adding, open_stream, rows_per_block
 from aplysia.lab.temperon import units
 from aplysia.lab.temperon.state_files import state_entries
 from aplysia.lab.temperon.temperon import Temperon
+from aplysia.sim.interrupts import deferred_interrupt
 
+INTERRUPT = "Ctrl-C"
+"""What stopped a run that was told to stop, by that key or by a signal."""
 _SPARE_BYTES = 1 << 26
 
 
@@ -59,45 +62,46 @@ def record(
     """Run, and write `outputs`, `senses`, `pose`, the weights before and after, and the state to resume from.
 
     `senses` is an array with a row for each step, or blocks of one. Only `force` replaces an earlier file.
-    Ctrl-C, or a disk that is nearly full, ends the run early and keeps the steps that were taken.
+    An interrupt, or a disk that is nearly full, ends the run early and keeps the steps that were taken.
+    So does a lost simulator or board, whose `Failure` is raised once the file is whole.
     """
     path, params, width = Path(path), network.params, 3 * network.params.turtles
-    refuse_to_replace([path], force)
     given = [senses] if isinstance(senses, np.ndarray) else senses
-    done, stopped_by = 0, ""
-
-    def poses() -> Iterator[NDArray[np.float32]]:
-        """The run itself. Its poses go straight into the file, and its bits wait their turn."""
-        nonlocal done, stopped_by
-        with tqdm(
-            total=steps, unit=" steps", unit_scale=True, delay=1, leave=False, disable=None
-        ) as progress:
-            for block in network.blocks(steps, given):
-                outputs.add(block.outputs)
-                sensed.add(block.senses)
-                yield units.real_poses(block.pose)
-                done += len(block.outputs)
-                progress.update(len(block.outputs))
-                needed = (
-                    done * (params.sources + 4 * width) + 20 * params.sources * params.cells + _SPARE_BYTES
-                )
-                if done < steps and (interrupt.is_set() or shutil.disk_usage(path.parent).free < needed):
-                    stopped_by = "Ctrl-C" if interrupt.is_set() else "a nearly full disk"
-                    return
-
-    with (
-        deferred_interrupt() as interrupt,
-        replacing(path) as partial,
-        tempfile.TemporaryFile(dir=path.parent) as outputs_file,
-        tempfile.TemporaryFile(dir=path.parent) as senses_file,
-    ):
-        started = time.perf_counter()
-        outputs, sensed = _Spool(outputs_file, params.cells), _Spool(senses_file, params.senses)
-        add_streams(partial, {"initial_weights": _real(network.peek().weights)})
-        add_streams(partial, {"pose": Blocks((steps, width), np.float32, poses())})
+    done, stopped_by, lost = 0, "", None
+    with deferred_interrupt() as interrupt, claimed(path.parent, path.name), ExitStack() as files:
+        refuse_to_replace([path], force)
+        started, partial = time.perf_counter(), files.enter_context(replacing(path))
+        outputs, sensed = (
+            _Spool(files.enter_context(tempfile.TemporaryFile(dir=path.parent)), bits)
+            for bits in (params.cells, params.senses)
+        )
+        add_streams(partial, {"initial_weights": _real(network.last_known().weights)})
+        with (
+            adding(partial, "pose", (steps, width), np.float32) as add_poses,
+            tqdm(total=steps, unit=" steps", unit_scale=True, delay=1, leave=False, disable=None) as progress,
+        ):
+            try:
+                for block in network.blocks(steps, given):
+                    outputs.add(block.outputs)
+                    sensed.add(block.senses)
+                    add_poses(units.real_poses(block.pose))
+                    done += len(block.outputs)
+                    progress.update(len(block.outputs))
+                    needed = done * (params.sources + 4 * width) + 20 * params.sources * params.cells
+                    is_full = shutil.disk_usage(path.parent).free < needed + _SPARE_BYTES
+                    if done < steps and (interrupt.is_set() or is_full):
+                        stopped_by = INTERRUPT if interrupt.is_set() else "a nearly full disk"
+                        break
+                network.peek()  # which compares the hardware's whole state with the model's
+            except KeyboardInterrupt:
+                stopped_by = INTERRUPT
+            except Failure as failure:
+                if failure.is_mismatch:
+                    raise
+                lost = failure
         if done < steps:
             _cut_short(partial, done)
-        last = network.peek()
+        last = network.last_known()
         add_streams(
             partial,
             {
@@ -106,6 +110,10 @@ def record(
                 "final_weights": _real(last.weights),
                 **state_entries(params, last),
             },
+        )
+    if lost:
+        raise Failure(
+            f"{lost}\nthe {done:,} steps before that are saved; go on with --resume {path}", **lost.figures
         )
     return Recording(done, time.perf_counter() - started, stopped_by)
 

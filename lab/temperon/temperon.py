@@ -10,21 +10,19 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from aplysia.boards.designs.temperon import TemperonDesign
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.state import MAX_SEED, Engine, Record, State, random_weights
-from aplysia.lab.engines import EngineOptions, OnEngine
+from aplysia.golden.temperon.state import MAX_SEED, Record, State, TemperonRunner, random_weights
+from aplysia.lab.engines import Engine, EngineOptions, OnEngine, find_engine
 from aplysia.lab.files import MAX_ARRAY_BYTES, refuse_to_replace
 from aplysia.lab.files.streams import rows_per_block
 from aplysia.lab.temperon import growth, units
-from aplysia.lab.temperon.engine import open_engine
 from aplysia.lab.temperon.state_files import read_state, write_state
 from aplysia.lab.temperon.weight_files import read_weights
+from aplysia.sim.twin import salvaged
 
 MAX_STEPS = 10**10
-
-_BLOCK_WEIGHTS = {"golden": 1 << 30, "icarus": 1 << 17, "amaranth": 1 << 14}
-"""Steps times weights in a block, so that one takes well under a second. Other engines get 2^21."""
 
 
 class Run(NamedTuple):
@@ -74,7 +72,7 @@ def first_state(
     return params, State.start(fixed, params, whole_number("seed", seed, 0, MAX_SEED))
 
 
-class Temperon(OnEngine[Engine]):
+class Temperon(OnEngine[TemperonRunner]):
     """A network on `engine`, with `weights` (an array or a file) or else with weights drawn by `seed`.
 
     The last `spare` cells start with no connection, for `add_cell`. Other keywords are `symmetric` and
@@ -89,7 +87,7 @@ class Temperon(OnEngine[Engine]):
         seed: int = 0,
         dot: Sequence[float] | None = None,
         spare: int = 0,
-        engine: str = "golden",
+        engine: str | Engine = "golden",
         options: EngineOptions | None = None,
         **design: Any,
     ) -> None:
@@ -105,7 +103,7 @@ class Temperon(OnEngine[Engine]):
         cls,
         params: TemperonParams,
         state: State,
-        engine: str = "golden",
+        engine: str | Engine = "golden",
         options: EngineOptions | None = None,
     ) -> Self:
         """A network that takes over `state`."""
@@ -119,7 +117,7 @@ class Temperon(OnEngine[Engine]):
         cls,
         path: str | PathLike[str],
         *,
-        engine: str = "golden",
+        engine: str | Engine = "golden",
         lanes: int = 0,
         options: EngineOptions | None = None,
     ) -> Self:
@@ -129,13 +127,15 @@ class Temperon(OnEngine[Engine]):
             dataclasses.replace(params, lanes=lanes or params.lanes), state, engine, options
         )
 
-    def _open(self, params: TemperonParams, state: State, engine: str, options: EngineOptions | None) -> None:
-        self.params, self.engine = params, engine
-        self._engine = open_engine(engine, params, options)
+    def _open(
+        self, params: TemperonParams, state: State, engine: str | Engine, options: EngineOptions | None
+    ) -> None:
+        self.params, self.engine = params, find_engine(engine)
+        self._runner = self.engine.open(TemperonDesign(params), options)
         try:
-            self._engine.load(state)
-            if engine == "golden":  # so that compiling is no part of the first run
-                self._engine.run(Record.empty(params, 0), replay=False)
+            self._runner.load(state)
+            if not self.engine.is_hardware:  # so that compiling is no part of the first run
+                self._runner.run(Record.empty(params, 0), replay=False)
         except BaseException:
             self.close()
             raise
@@ -148,11 +148,15 @@ class Temperon(OnEngine[Engine]):
     @state.setter
     def state(self, state: State) -> None:
         state.check(self.params)
-        self._engine.load(state.copy())
+        self._runner.load(state.copy())
 
     def peek(self) -> State:
         """The state without the cost of a copy. It is only to be read, and only until the next step."""
-        return self._engine.state()
+        return self._runner.state()
+
+    def last_known(self) -> State:
+        """The same without asking the hardware, so also once that is lost: the state after the last block."""
+        return salvaged(self._runner).state()
 
     @property
     def weights(self) -> NDArray[np.float64]:
@@ -174,9 +178,9 @@ class Temperon(OnEngine[Engine]):
         grows, while hardware, being built to a size, refuses.
         """
         params, state = self.params, self.state
-        if self.engine == "golden" and not growth.spare_cells(params, state):
+        if not self.engine.is_hardware and not growth.spare_cells(params, state):
             params, state = growth.enlarge(params, state)
-            self.params, self._engine = params, open_engine(self.engine, params)
+            self.params, self._runner = params, self.engine.open(TemperonDesign(params))
         cell, self.state = growth.add_cell(params, state, seed)
         return cell
 
@@ -218,7 +222,7 @@ class Temperon(OnEngine[Engine]):
         left = whole_number("steps", steps, 0, MAX_STEPS)
         if senses is None and not params.turtle and params.senses:
             raise InputError("a network without a turtle must be given its senses")
-        work = _BLOCK_WEIGHTS.get(self.engine, 1 << 21) // (params.cells * params.sources)
+        work = self._runner.pace // (params.cells * params.sources)
         size = max(1, min(left, work, rows_per_block(self._row_bytes)))
         room = Record.empty(params, size)
         for given in [None] if senses is None else (units.sense_bits(part, params.senses) for part in senses):
@@ -227,7 +231,7 @@ class Temperon(OnEngine[Engine]):
                 block = room.rows(0, min(size, length - start))
                 if given is not None:
                     block.senses[:] = given[start : start + len(block.senses)]
-                self._engine.run(block, replay=given is not None or not params.turtle)
+                self._runner.run(block, replay=given is not None or not params.turtle)
                 yield block
             left -= length
             if not left:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.genome import Genome
-from aplysia.golden.lilarti.net import Engine, Ints
+from aplysia.golden.lilarti.net import Ints, LilartiRunner
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import load_network
@@ -45,7 +45,7 @@ class Course:
         except InputError as error:
             raise InputError(f"{path}: {error}; give the workbench the same --data and --examples") from None
 
-    def advance(self, engine: Engine, count: int) -> int:
+    def advance(self, engine: LilartiRunner, count: int) -> int:
         """Go on for about `count` passes, and at least through the next correction. Returns how many."""
         plan, began = self.record.plan, self.record.passes
         # Training stops once an example could overrun the limit, so on this allowance examples go singly.
@@ -55,7 +55,7 @@ class Course:
         self._teach(engine, one)
         return self.record.passes - began
 
-    def _teach(self, engine: Engine, allowance: int) -> None:
+    def _teach(self, engine: LilartiRunner, allowance: int) -> None:
         if self.ending:
             return
         plan, most = self.record.plan, self.record.plan.most_passes(len(self.examples))

@@ -12,14 +12,14 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.net import Ints
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.lab.engines import EngineOptions
+from aplysia.lab.engines import Engine, EngineOptions
 from aplysia.lab.lilarti.datasets import UNKNOWN
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.network_files import save_network
 from aplysia.lab.lilarti.study import Source
 from aplysia.lab.workbench import actions, waves
 from aplysia.lab.workbench.course import Course
-from aplysia.lab.workbench.held import Held
+from aplysia.lab.workbench.held import Watched
 
 MAX_NEURONS = 20_000
 """Every frame carries every neuron."""
@@ -43,13 +43,13 @@ class LilartiView:
         source: Source,
         genome: Genome | None = None,
         seed: int = 0,
-        engine: str = "golden",
+        engine: str | Engine = "golden",
         options: EngineOptions | None = None,
         design: LilartiParams | None = None,
     ) -> None:
         self._design = design
         self.engine, self._options, self._source, self._genome = engine, options, source, genome
-        self._engine: Held | None = None
+        self._engine: Watched | None = None
         self._checked = 0
         self._begin(Course.start(source, genome, seed))
 
@@ -127,11 +127,12 @@ class LilartiView:
             self._checked += engine.cycles_checked
             engine.close()
 
-    def _opened(self) -> Held:
+    def _opened(self) -> Watched:
         if self._engine is None:
             net = self._course.network.net
             design = self._design and design_for(net, self._design)
-            self._engine = Held(open_engine(self.engine, net, design, self._options), net)
+            self._engine = Watched(open_engine(self.engine, net, design, self._options))
+            self._engine.load(net)
         return self._engine
 
     def _begin(self, course: Course) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from aplysia.golden.errors import Failure, InputError
+from aplysia.lab.engines import Engine
 from aplysia.lab.workbench import actions, frames
 
 Result = TypeVar("Result")
@@ -28,7 +29,7 @@ _CATCH_UP = 0.25
 class Subject(Protocol):
     """A network as a view shows it. It opens its engine when it needs one."""
 
-    engine: str
+    engine: str | Engine
     usual_speed: float
     changed: bool
     """Whether it holds anything that its options or its file would not give again."""

@@ -12,7 +12,7 @@ from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import WEIGHT_ONE, WORLD_ONE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State
-from aplysia.lab.engines import EngineOptions
+from aplysia.lab.engines import Engine, EngineOptions
 from aplysia.lab.temperon import growth, units
 from aplysia.lab.temperon.state_files import read_state, write_state
 from aplysia.lab.temperon.temperon import Temperon, first_state
@@ -50,7 +50,7 @@ class TemperonView:
         self,
         params: TemperonParams,
         state: State,
-        engine: str = "golden",
+        engine: str | Engine = "golden",
         options: EngineOptions | None = None,
     ) -> None:
         check_design(params)

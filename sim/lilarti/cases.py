@@ -9,7 +9,7 @@ from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, Bundle, Genome, Link, Sheet, Sigmoid
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.genome.wiring import wire
-from aplysia.golden.lilarti.net import Engine, Ints, Net
+from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 from aplysia.golden.lilarti.registers import CATALYST_BITS
 from aplysia.golden.lilarti.start import grow
 from aplysia.sim.lilarti import corners
@@ -51,7 +51,7 @@ def small_case() -> tuple[Net, Ints]:
     return Net(genome, wire(genome)), examples
 
 
-def story(engine: Engine, net: Net, examples: Ints, attempts: int = 3) -> dict[str, list[Any]]:
+def story(engine: LilartiRunner, net: Net, examples: Ints, attempts: int = 3) -> dict[str, list[Any]]:
     """All that an engine gives back when it is taught the examples under each criterion in turn."""
     order = np.arange(len(examples))
     engine.load(net)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from amaranth import Cat, Module, Mux, Signal
 
-from aplysia.boards.core import Contents
+from aplysia.boards.designs import Design
 from aplysia.golden.bus import REQUEST, WORD_BITS, Requests, reads, writes
+from aplysia.golden.params import Params
 from aplysia.hdl.bus import Processor
 
 BALANCE, WAIT = 0xFF_FFFF, 0xFF_FFFE
@@ -16,7 +17,7 @@ _WAIT_BITS = 24
 
 
 @dataclass(frozen=True)
-class LedgerParams:
+class LedgerParams(Params):
     """A ledger has nothing to choose."""
 
 
@@ -53,9 +54,19 @@ class Ledger(Processor):
         return m
 
 
-def ledger_contents() -> Contents:
-    """A ledger for a board."""
-    return Contents("ledger", LedgerParams(), Ledger(), ROUTINE)
+class LedgerDesign(Design[LedgerParams, Any]):
+    """As much of a design as a board needs."""
+
+    name, params_type = "ledger", LedgerParams
+
+    def hardware(self) -> Processor:
+        return Ledger()
+
+    def routine(self) -> Requests:
+        return ROUTINE
+
+
+LEDGER = LedgerDesign(LedgerParams())
 
 
 def audit(requests: Requests, word: int = 0) -> tuple[list[int], int]:

@@ -21,7 +21,7 @@ from aplysia.golden.errors import Failure
 from aplysia.golden.link import VERSION, WORD_BYTES, Frame, FrameReader, Reply, Request, batches
 from aplysia.sim.checker.build import build
 from aplysia.sim.checker.launch import run_tests
-from aplysia.sim.link.ledger import BALANCE, WAIT, audit, ledger_contents, random_requests
+from aplysia.sim.link.ledger import BALANCE, LEDGER, WAIT, audit, random_requests
 
 SEED = "APLYSIA_LINK_SEED"
 CLOCK_NS, BIT_NS = 100, 840  # close to the fewest cycles a bit, and not a whole number of them
@@ -33,7 +33,7 @@ SILENCE_BYTES = 12
 def run(simulator: str, folder: Path, seed: int = 0) -> int:
     """Run every test here in `folder`, and return how many there were. Raises `Failure` if one fails."""
     core = board_core(
-        ledger_contents(),
+        LEDGER,
         board="bench",
         mhz=1e3 / CLOCK_NS,
         baud=round(1e9 / BIT_NS),

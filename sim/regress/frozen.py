@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aplysia.boards.designs import design_of
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.lilarti import net as lilarti
@@ -22,18 +23,19 @@ from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.start import grow
+from aplysia.golden.runner import agree
 from aplysia.golden.temperon import state as temperon
 from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
-from aplysia.sim.designs import cycle_model
 from aplysia.sim.model_bus import ModelBus
-from aplysia.sim.regress.session import agree
 
 _EXAMPLES, _TURNS, _ATTEMPTS = 8, 40, 5
 
 
-def _steps(engine: temperon.Engine, params: TemperonParams, seed: int, steps: int) -> dict[str, ArrayLike]:
+def _steps(
+    engine: temperon.TemperonRunner, params: TemperonParams, seed: int, steps: int
+) -> dict[str, ArrayLike]:
     engine.load(State.start(random_weights(params, seed), params, seed))
     record = Record.empty(params, steps)
     record.senses[:] = np.random.default_rng(seed).integers(2, size=record.senses.shape)
@@ -42,7 +44,7 @@ def _steps(engine: temperon.Engine, params: TemperonParams, seed: int, steps: in
     return {**record._asdict(), "weights": state.weights, "levels": state.levels, "ages": state.ages}
 
 
-def _passes(engine: lilarti.Engine, net: lilarti.Net, seed: int) -> dict[str, ArrayLike]:
+def _passes(engine: lilarti.LilartiRunner, net: lilarti.Net, seed: int) -> dict[str, ArrayLike]:
     rng = np.random.default_rng(seed)
     engine.load(net)
     engine.store(rng.integers(-MAX_OUTPUT, MAX_OUTPUT, (_EXAMPLES, len(net.neurons(Role.SENSOR)))).clip(0))
@@ -56,7 +58,7 @@ def outcome(run: dict[str, Any]) -> dict[str, Any]:
     seed = run["seed"]
     if run["processor"] == "temperon":
         params = TemperonParams(**run["design"])
-        bus = ModelBus(cycle_model(params))
+        bus = ModelBus(design_of(params).cycle_model())
         results, clocked = (
             _steps(engine, params, seed, run["steps"])
             for engine in (Model(params), TemperonDriver(params, bus))
@@ -64,7 +66,7 @@ def outcome(run: dict[str, Any]) -> dict[str, Any]:
     else:
         net = grow(random_genome(seed), seed)
         design = design_for(net, LilartiParams(**run["design"]))
-        bus = ModelBus(cycle_model(design))
+        bus = ModelBus(design_of(design).cycle_model())
         results, clocked = _passes(PassModel(), net, seed), _passes(LilartiDriver(design, bus), net, seed)
     for name, values in results.items():
         agree(name, values, clocked[name])

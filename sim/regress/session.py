@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from aplysia.boards.designs import design_of
 from aplysia.golden.bus import Requests
 from aplysia.golden.errors import Failure
 from aplysia.golden.host import Host, Trace, new_host
 from aplysia.sim.checker.bench import Bench
-from aplysia.sim.designs import cycle_model
 from aplysia.sim.lockstep import LockStep
 from aplysia.sim.regress.case import Paced
 
@@ -21,10 +21,6 @@ Bins = Mapping[str, Callable[[Any], Any]]
 _PATTERN = 1024
 _SAMPLED_CYCLES = 200_000
 """Bins are looked for in a case's first cycles only, which keeps long runs fast."""
-
-
-class Disagreement(Failure):
-    """A result that the hardware gave is not the model's."""
 
 
 class Hang(Failure):
@@ -70,7 +66,7 @@ class ProcessorSession(Session):
 
     def __init__(self, params: Any, bench: Bench, limit: int) -> None:
         super().__init__(params, bench, limit)
-        self._model = cycle_model(params)
+        self._model = design_of(params).cycle_model()
         self._lock_step = LockStep(bench, self)
 
     @abstractmethod
@@ -129,15 +125,3 @@ def _pattern(lengths: Sequence[int]) -> NDArray[np.bool_]:
     pattern = np.resize(paused, _PATTERN)
     pattern[-1] = False  # or the host might pause for ever
     return pattern
-
-
-def agree(name: str, model: ArrayLike, hardware: ArrayLike) -> None:
-    """Raise `Disagreement` at the first place where two results differ."""
-    model, hardware = np.atleast_1d(model, hardware)
-    if model.shape != hardware.shape:
-        raise Disagreement(
-            f"{name} has shape {hardware.shape} in the hardware and {model.shape} in the model"
-        )
-    if not np.array_equal(model, hardware):
-        at = tuple(np.argwhere(model != hardware)[0].tolist())
-        raise Disagreement(f"{name}{list(at)} is {hardware[at]} in the hardware and {model[at]} in the model")

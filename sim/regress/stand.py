@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.runner import Disagreement
 from aplysia.sim.checker.bench import WAVEFORM, Bench
 from aplysia.sim.checker.mismatch import Mismatch
 from aplysia.sim.checker.player import Options
 from aplysia.sim.checker.rig import Rig
 from aplysia.sim.regress import suites
 from aplysia.sim.regress.case import Case
-from aplysia.sim.regress.session import Disagreement, Hang
+from aplysia.sim.regress.session import Hang
 
 MAX_CYCLES = 100_000_000
 """A case that takes longer has hung."""

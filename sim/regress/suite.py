@@ -8,8 +8,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from aplysia.boards.designs import choose, design_of
 from aplysia.golden.errors import InputError
 from aplysia.sim.checker.rig import Rig
+from aplysia.sim.lockstep import processor_rig
 from aplysia.sim.regress.case import Action, Case, plain
 from aplysia.sim.regress.draw import Rng
 from aplysia.sim.regress.session import Bins, Session
@@ -67,3 +69,12 @@ class Suite:
         except msgspec.ValidationError as error:
             raise InputError(str(error).replace("`$", "`actions")) from None
         return actions
+
+
+def of_design(name: str) -> dict[str, Any]:
+    """The `name`, `params` and `rig` of the suite for the design of that name."""
+    return {
+        "name": name,
+        "params": lambda chosen: choose(name, chosen).params,
+        "rig": lambda params: processor_rig(design_of(params).hardware()),
+    }

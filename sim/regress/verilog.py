@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aplysia.boards.designs import processor_name
 from aplysia.boards.package import Package
 from aplysia.golden.errors import InputError
 from aplysia.sim.checker.rig import Rig
@@ -51,12 +50,12 @@ class UserVerilog(NamedTuple):
     @property
     def suite(self) -> str:
         """The suite that tests it."""
-        return processor_name(self.package.params)
+        return self.package.design.name
 
     @property
     def design(self) -> dict[str, Any]:
         """Its parameters."""
-        return dict(vars(self.package.params))
+        return dict(vars(self.package.design.params))
 
     def rig(self) -> Rig:
         """It, seen at its ports."""

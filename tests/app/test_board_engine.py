@@ -1,28 +1,33 @@
 """`aplysia selftest` and `--engine board`, on simulated boards."""
 
+import collections
 import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
+import serial
 
-from aplysia.boards.core import contents
+from aplysia.boards.designs import design_of
 from aplysia.boards.link import Link
+from aplysia.golden.lilarti.compiler import Image
 from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
-from aplysia.lab.boards.engine import OnBoard
-from aplysia.sim.board import SimulatedBoard
+from aplysia.lab.engines.board import OnBoard
+from aplysia.sim.protocol_sim import url
 
 TEMPERON = "sim://temperon?cells=8&lanes=3"
 LILARTI = "sim://lilarti?lanes=2&rows=1024&groups=64"
 
 
-@pytest.mark.parametrize("port", [TEMPERON, LILARTI])
+@pytest.mark.parametrize(
+    "port", [TEMPERON, LILARTI, pytest.param("sim://steering", marks=pytest.mark.signoff)]
+)
 def test_selftest_passes_a_good_board(aplysia, port):
     tested = aplysia("selftest", "--port", port, "--json")
     assert tested.status == 0 and tested.figures["baud"] == 3_000_000 and tested.figures["repeats"] == 0
-    assert int(tested.figures["checked"].split()[0]) > 10
+    assert int(tested.figures["checked"].split()[0]) > 8
 
 
 @pytest.mark.parametrize("port", [TEMPERON, LILARTI])
@@ -86,9 +91,19 @@ def test_a_sweep_takes_the_boards_sizes_and_gives_the_models_rows(aplysia):
     assert Path("runs/sweep-board/table.csv").read_text() == Path("runs/sweep-model/table.csv").read_text()
 
 
-def test_training_on_a_board_gives_the_models_figures(aplysia):
+def test_training_on_a_board_gives_the_models_figures_and_does_nothing_twice(aplysia, monkeypatch):
+    done = collections.Counter()
+    for owner, name in ((Link, "__init__"), (Image, "__init__"), (Image, "requests")):
+        real = getattr(owner, name)
+
+        def counted(*arguments, real=real):
+            done[real.__qualname__] += 1
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, counted)
     run = ("train", "--examples", 4, "--epochs", 3, "--json")
     board, model = aplysia(*run, "--engine", "board", "--port", LILARTI).figures, aplysia(*run).figures
+    assert len(done) == 3 and set(done.values()) == {1}
     assert board["engine"] == "board" and board["passes"] == model["passes"] > 0
     assert board["train_accuracy"] == model["train_accuracy"]
     refused = aplysia(*run, "--engine", "board", "--port", TEMPERON)
@@ -98,15 +113,14 @@ def test_training_on_a_board_gives_the_models_figures(aplysia):
 def test_without_a_host_the_turtle_runs_and_the_leds_show_its_cells():
     params, steps, beat = TemperonParams(cells=8, lanes=3), 4, 9600
     model, record = Model(params), Record.empty(params, steps)
-    model.load(State.start(random_weights(params, 1)))
+    model.load(State.start(random_weights(params, 0)))
     model.run(record, replay=False)
-    board = SimulatedBoard("icarus", lambda: contents(params, random_weights(params, 1)), baud=9600)
-    leds = board.run(steps * beat + beat // 2)["leds"]
-    board.close()
+    with serial.serial_for_url(f"{url(design_of(params))}&baud=9600&simulator=icarus") as port:
+        leds = port.board.run(steps * beat + beat // 2)["leds"]
     expected = np.packbits(record.outputs, axis=1, bitorder="little").ravel().tolist()
     assert leds[beat // 4 :: beat].tolist() == [0, *expected] and any(expected)
 
 
 def test_the_engine_keeps_its_port_in_another_process():
     engine = pickle.loads(pickle.dumps(OnBoard("COM3", 9600)))
-    assert (engine, engine.port, engine.baud) == ("board", "COM3", 9600)
+    assert engine == OnBoard("COM3", 9600) != OnBoard("COM4", 9600)

@@ -1,6 +1,5 @@
 """`aplysia build` and `estimate`."""
 
-import dataclasses
 import json
 import subprocess
 import sys
@@ -11,12 +10,11 @@ from amaranth import Module
 from amaranth.lib.memory import Memory
 
 from aplysia.boards import catalog
-from aplysia.boards.core import Contents
-from aplysia.boards.designs import PROCESSORS, design
-from aplysia.commands import DESIGN_OPTIONS
+from aplysia.boards.designs import choose
+from aplysia.boards.designs.temperon import TemperonDesign
 from aplysia.golden.temperon.timing import step_cycles
 from aplysia.sim.checker.tools import find
-from aplysia.sim.link.ledger import Ledger, LedgerParams, ledger_contents
+from aplysia.sim.link.ledger import Ledger
 
 SMALL = ("temperon", "--board", "ulx3s-25f", "--cells", 4, "--lanes", 2, "--no-turtle")
 
@@ -34,7 +32,7 @@ def test_a_small_design_gives_a_bitstream_that_the_estimate_foretold(aplysia):
     assert estimate["luts"] == pytest.approx(figures["luts"], rel=0.15)
 
     params, cycles = (
-        design("temperon", figures["params"]),
+        choose("temperon", figures["params"]).params,
         1e6 * figures["fmax_mhz"] / figures["steps_per_second"],
     )
     active = figures["synapse_ops_per_second"] / figures["steps_per_second"] / params.cells
@@ -43,7 +41,7 @@ def test_a_small_design_gives_a_bitstream_that_the_estimate_foretold(aplysia):
 
 
 def test_a_design_that_misses_timing_leaves_no_bitstream_not_even_an_earlier_one(aplysia, monkeypatch):
-    monkeypatch.setattr("aplysia.lab.boards.building.contents", lambda *_: ledger_contents())
+    monkeypatch.setattr(TemperonDesign, "hardware", lambda _: Ledger())
     Path("here").mkdir()
     Path("here/aplysia.bin").write_text("earlier")
     failed = aplysia(
@@ -73,9 +71,7 @@ class Hoarder(Ledger):
 
 
 def test_a_design_that_the_router_finds_too_large_is_refused_with_the_figures(aplysia, monkeypatch):
-    monkeypatch.setattr(
-        "aplysia.lab.boards.building.contents", lambda *_: Contents("", LedgerParams(), Hoarder())
-    )
+    monkeypatch.setattr(TemperonDesign, "hardware", lambda _: Hoarder())
     failed = aplysia("build", "temperon", "--board", "icebreaker")
     assert failed.status == 1 and "it needs 35 block RAMs, and icebreaker has 30" in failed.err
     assert not Path("runs").exists()
@@ -97,7 +93,7 @@ def test_too_many_weights_are_refused_before_synthesis(aplysia, cells):
         (["temperon", "--mhz", "20"], "the baud rate must be a whole number from 9,600 to 2,4"),
         (["temperon", "--rows", "8"], "temperon has no parameter `rows`"),
         (["temperon", "--placement-seed", "0"], "placement seed"),
-        (["lilarti", "--seed", "1"], "only a Temperon"),
+        (["lilarti", "--seed", "1"], "is for temperon"),
         (["lilarti", "--sigmoid-entries", "2"], "too small"),
     ],
 )
@@ -134,21 +130,15 @@ def test_the_arty_gets_a_whole_vivado_project_and_no_invented_figure(aplysia):
 
 
 @pytest.mark.parametrize("board", catalog.names())
-@pytest.mark.parametrize("processor", PROCESSORS)
+@pytest.mark.parametrize("processor", ["temperon", "lilarti"])
 def test_every_preset_is_estimated_to_fit(aplysia, board, processor):
     assert catalog.find(board).name == board
     assert aplysia("estimate", processor, "--board", board).status == 0
-
-
-def test_every_parameter_has_an_option():
-    assert set(DESIGN_OPTIONS) == {
-        field.name for kind in PROCESSORS.values() for field in dataclasses.fields(kind)
-    }
 
 
 def test_the_docs_example_adds_a_board(aplysia, tmp_path, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "boards.md").read_text()
     (tmp_path / "ulx3s_45f.py").write_text(page.split("```python\n")[-1].split("```")[0])
     monkeypatch.setattr(catalog, "__path__", [*catalog.__path__, str(tmp_path)])
-    for processor in PROCESSORS:
+    for processor in ["temperon", "lilarti"]:
         assert aplysia("estimate", processor, "--board", "ulx3s-45f").status == 0

@@ -1,13 +1,16 @@
 """What every command shares."""
 
+import dataclasses
 import importlib.metadata
 import os
 import subprocess
 import sys
 
-from aplysia.commands import DEFAULTS
-from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.temperon.params import TemperonParams
+import pytest
+
+from aplysia.boards import designs
+from aplysia.cli import make_parser
+from aplysia.commands import chosen_design
 
 
 def test_a_reader_that_has_gone_is_no_error():
@@ -40,10 +43,23 @@ def test_doctor_names_the_extra_that_is_missing(aplysia, monkeypatch):
     assert figures["sklearn"]["state"] == "found"
 
 
-def test_the_help_has_the_real_defaults():
-    real = vars(TemperonParams()) | vars(LilartiParams())
-    del real["lanes"]
-    assert {name: repr(value) for name, value in DEFAULTS.items()} == {k: repr(v) for k, v in real.items()}
+@pytest.mark.parametrize("name", designs.names())
+def test_every_parameter_is_an_option_whose_help_has_its_default(name):
+    parser = make_parser(["verilog"])
+    text = " ".join(parser._subparsers._group_actions[0].choices["verilog"].format_help().split())
+    for field in dataclasses.fields(designs.find(name).params_type):
+        option = f"--{field.name.replace('_', '-')}"
+        words, value = ([option], True) if field.type is bool else ([option, "3"], 3)
+        assert chosen_design(parser.parse_args(["verilog", name, *words])) == {field.name: value}
+        assert field.type is bool or not field.default or f"(default: {field.default})" in text
+
+
+def test_a_console_that_lacks_a_letter_still_gets_the_summary(tmp_path):
+    (tmp_path / "t.csv").write_text("x,kind\n" + "0.1,Ω\n0.9,b\n" * 8, "utf-8")
+    command = [sys.executable, "-m", "aplysia", "train", "--data", "t.csv", "--epochs", "1"]
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    done = subprocess.run(command, capture_output=True, cwd=tmp_path, env=environment, check=True)
+    assert rb"\u03a9" in done.stdout
 
 
 def test_every_listed_name_imports_without_the_extras():

@@ -30,7 +30,7 @@ def test_ctrl_c_keeps_what_was_done(tmp_path):
             printed, complaints = process.communicate(timeout=120)
         finally:
             process.kill()
-    assert (process.returncode, complaints) == (0, b"")
+    assert (process.returncode, complaints) == (0, b"aplysia: stopping, and saving what has been done\n")
     assert json.loads(printed)["saved"] == ["runs/workbench-1/temperon.npz"]
     assert Temperon.load(tmp_path / "runs/workbench-1/temperon.npz").state == network.state
 

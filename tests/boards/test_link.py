@@ -16,12 +16,12 @@ from aplysia.boards.ports import connect
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.errors import Failure, InputError
 from aplysia.sim.board import SimulatedBoard
-from aplysia.sim.link.ledger import BALANCE, audit, ledger_contents, random_requests
+from aplysia.sim.link.ledger import BALANCE, LEDGER, audit, random_requests
 
 
 @pytest.fixture(scope="module")
 def board():
-    with contextlib.closing(SimulatedBoard("verilator", ledger_contents)) as board:
+    with contextlib.closing(SimulatedBoard("verilator", LEDGER)) as board:
         yield board
 
 

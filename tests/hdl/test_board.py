@@ -19,7 +19,7 @@ from aplysia.sim import netlist
 from aplysia.sim.board import SimulatedBoard
 from aplysia.sim.checker.player import open_player
 from aplysia.sim.checker.rig import Rig
-from aplysia.sim.link.ledger import BALANCE, ROUTINE, audit, ledger_contents, random_requests
+from aplysia.sim.link.ledger import BALANCE, LEDGER, ROUTINE, audit, random_requests
 
 BAUD = 9600
 BEAT = 8 * BAUD // BEATS_PER_SECOND
@@ -36,7 +36,7 @@ def test_reset_lasts_until_the_lock_has_been_steady_and_returns_if_it_is_lost():
 
 
 def test_the_routine_plays_until_a_host_claims_the_board_and_again_after_a_reset():
-    with contextlib.closing(SimulatedBoard("icarus", ledger_contents, baud=BAUD)) as board:
+    with contextlib.closing(SimulatedBoard("icarus", LEDGER, baud=BAUD)) as board:
         leds = board.run(3 * BEAT)["leds"]
         changes = np.flatnonzero(np.diff(leds)) + 1
         assert leds[changes].tolist() == audit(np.tile(ROUTINE, 3))[0]
@@ -54,9 +54,7 @@ def test_the_routine_plays_until_a_host_claims_the_board_and_again_after_a_reset
 
 
 def synthesised():
-    core = board_core(
-        ledger_contents(), board="", mhz=8e-6 * BAUD, baud=BAUD, buffer_bytes=Ice40.block_ram_bytes
-    )
+    core = board_core(LEDGER, board="", mhz=8e-6 * BAUD, baud=BAUD, buffer_bytes=Ice40.block_ram_bytes)
     file = flow.synthesise(rtlil.convert(core, TOP, emit_src=False), Ice40())
     cells = netlist.Netlist(json.loads(file.read_text())["modules"][TOP], "ice40")
     sources = {"cells.v": netlist._cell_models("ice40", "cells_sim.v"), "netlist.v": cells._verilog()}
@@ -68,9 +66,7 @@ def synthesised():
 
 @pytest.mark.signoff
 def test_the_cores_ice40_netlist_plays_its_routine_says_what_it_is_and_carries_requests():
-    with contextlib.closing(
-        SimulatedBoard(open_player("icarus", synthesised), ledger_contents, baud=BAUD)
-    ) as board:
+    with contextlib.closing(SimulatedBoard(open_player("icarus", synthesised), LEDGER, baud=BAUD)) as board:
         assert board.run(BEAT // 2)["leds"][-1] == audit(ROUTINE)[1]
         link = Link(board)
         assert (link.identity.processor, link.identity.request_bytes) == ("ledger", 476)

@@ -56,7 +56,7 @@ def test_the_other_turtle_is_an_ordinary_temperon_that_senses_the_pupil(pupil, o
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: Steering(engine="board"), "not on 'board'"),
+        (lambda: Steering(engine="board"), "a board needs --port"),
         (lambda: Steering(hidden=0), "hidden"),
         (lambda: Steering(cells=1), "cells"),
         (lambda: Steering(seed=-1), "seed"),

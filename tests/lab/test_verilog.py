@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import aplysia as api
+from aplysia.boards.designs import choose
 from aplysia.boards.package import Package
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
@@ -24,7 +25,6 @@ from aplysia.lab.lilarti.engine import running
 from aplysia.sim import axis
 from aplysia.sim.checker import tools
 from aplysia.sim.checker.bench import Bench
-from aplysia.sim.designs import cycle_model
 from aplysia.sim.external import external_rig, read_package
 from aplysia.sim.lockstep import LockStep
 
@@ -165,10 +165,10 @@ def test_the_outside_client_sees_a_wrapper_that_ignores_backpressure(copy, tmp_p
 
 def test_a_package_on_disk_runs_in_lock_step_through_a_reset(folder):
     package, sources = read_package(folder / "turtle.json")
-    model = cycle_model(package.params)
+    model = package.design.cycle_model()
     with Bench("icarus", lambda: external_rig(package.top, sources, package.reset)) as bench:
         bus = LockStep(bench, model)
-        bus.transact(writes(0x0A, np.arange(package.params.rows)))  # the model's weights start as 0
+        bus.transact(writes(0x0A, np.arange(package.design.params.rows)))  # the model's weights start as 0
         bus.serve(new_host(np.concatenate([writes(0, 50), reads(5)]), reset_at=100))
         assert bus.transact(reads(5)).tolist() == [0]
 
@@ -187,7 +187,7 @@ def test_a_host_that_follows_the_guide_recognises_and_teaches_as_the_network_doe
     guide, about = (folder / "module.md").read_text(), json.loads((folder / "module.json").read_text())
     at = {name: int(address, 16) for address, name in re.findall(r"\| `(0x\w+)` \| (\w+)", guide)}
     _, inputs, rest, ramps, [question] = about["network"].values()
-    model = DitherCycles(Package.read(folder / "module.json").params)
+    model = DitherCycles(Package.read(folder / "module.json").design.params)
 
     def send(*requests):
         trace = model.run(new_host(np.concatenate(requests)), 20_000)
@@ -285,7 +285,7 @@ def test_the_command_sizes_the_design_and_replaces_nothing_unasked(aplysia, netw
         (["temperon", "--weights", "w.csv"], "w.csv"),
         (["temperon", "--network", "network.npz"], "for lilarti"),
         (["lilarti", "--seed", 1], "for temperon"),
-        (["lilarti", "--bare"], "only a Temperon"),
+        (["lilarti", "--bare"], "no bare form"),
         (["lilarti", "--instructions", 4], "too small"),
         (["lilarti", "--network", "network.npz", "--rows", 2], "needs rows"),
     ],
@@ -301,7 +301,7 @@ def test_bad_options_leave_nothing(aplysia, network, tmp_path, words, cause):
 @given(st.text("aZ09_ $\\/.\n", max_size=6))
 def test_a_prefix_that_is_taken_is_a_plain_identifier(prefix):
     try:
-        package = Package(params=api.TemperonParams(), prefix=prefix)
+        package = Package(design=choose("temperon", {}), prefix=prefix)
     except api.InputError:
         assert not (prefix.isalnum() and prefix[0].isalpha())
     else:

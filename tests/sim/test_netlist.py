@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from aplysia.boards.designs import design_of
+from aplysia.boards.designs.lilarti import LilartiDesign, Task
 from aplysia.golden.host import new_host
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.compiler import Image
@@ -16,13 +18,10 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.temperon.cycles.system import TemperonCycles
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.state import random_weights
-from aplysia.lab.boards.selftest import check_temperon
-from aplysia.lab.package.vectors import lilarti_requests, temperon_requests
 from aplysia.sim.checker.mismatch import Mismatch
 from aplysia.sim.netlist import Netlist
+from aplysia.sim.twin import Twin
 
 SMALL = TemperonParams(cells=4, lanes=2, turtle=False, senses=2)
 # Verilator would take many minutes to compile multipliers and RAMs that are made of the ECP5's logic.
@@ -38,10 +37,21 @@ def host(requests, rng, **more):
     return new_host(requests, idle=rng.random(256) < 0.2, stall=rng.random(256) < 0.3, **more)
 
 
+class Restless:
+    """A bus whose host idles and stalls, and first cuts each transaction off with a reset."""
+
+    def __init__(self, bus, rng):
+        self.bus, self.rng = bus, rng
+
+    def transact(self, *requests):
+        self.bus.serve(host(np.concatenate(requests), self.rng, reset_at=300))
+        return self.bus.serve(host(np.concatenate(requests), self.rng))
+
+
 def run_small(netlist, out=None):
-    model = TemperonCycles(SMALL, random_weights(SMALL, 0))
-    with closing(netlist.lock_step("icarus", model, out)) as bus:
-        bus.transact(temperon_requests(SMALL, np.random.default_rng(0)))
+    design = design_of(SMALL).as_built()
+    with closing(netlist.lock_step("icarus", design.cycle_model(), out)) as bus:
+        design.trial(bus, np.random.default_rng(0))
         return bus.cycles_checked
 
 
@@ -58,7 +68,7 @@ def nets_at_full_range(params):
 
 @pytest.fixture(scope="module")
 def small():
-    return Netlist.of(SMALL, "ice40", random_weights(SMALL, 0))
+    return Netlist.of(design_of(SMALL).as_built(), "ice40")
 
 
 def test_a_small_temperon_matches_on_the_ice40_with_no_x(small):
@@ -86,15 +96,12 @@ def test_lilarti_matches(family, simulator):
     )  # fmt: skip
     chosen = list(itertools.islice(nets_at_full_range(params), 4 if simulator == "verilator" else 1))
     assert chosen
-    rng, netlist = np.random.default_rng(0), Netlist.of(params, family)
+    rng, netlist = np.random.default_rng(0), Netlist.of(design_of(params), family)
     assert family != "ice40" or kinds(netlist) >= {*BLOCKS, "SB_SPRAM256KA"}
     with closing(netlist.lock_step(simulator, DitherCycles(params))) as bus:
         for image in chosen:
             examples = rng.integers(MAX_OUTPUT + 1, size=(3, len(image.net.neurons(Role.SENSOR))))
-            requests = lilarti_requests(image, examples, rng)
-            bus.transact(image.requests())
-            bus.serve(host(requests, rng, reset_at=150))
-            bus.serve(host(requests, rng))
+            LilartiDesign(params, [Task("", image.net, examples, [range(3)])]).trial(Restless(bus, rng), rng)
         print(f"{bus.cycles_checked:,} cycles")
 
 
@@ -103,12 +110,11 @@ def test_lilarti_matches(family, simulator):
 def test_the_temperon_matches(family, simulator):
     """Its weights are wider than a block RAM's word and no multiple of it, and its last group is not full."""
     params, rng = TemperonParams(cells=7, lanes=3, weight_bits=18), np.random.default_rng(0)
-    weights = random_weights(params, 0)
-    netlist, requests = Netlist.of(params, family, weights), temperon_requests(params, rng)
+    design = design_of(params).as_built()
+    netlist = Netlist.of(design, family)
     assert family != "ice40" or kinds(netlist) >= BLOCKS
-    with closing(netlist.lock_step(simulator, TemperonCycles(params, weights))) as bus:
-        bus.serve(host(requests, rng, reset_at=300))
-        bus.serve(host(requests, rng))
+    with closing(netlist.lock_step(simulator, design.cycle_model())) as bus:
+        design.trial(Restless(bus, rng), rng)
         if simulator == "verilator":
-            check_temperon(params, bus, rng)
+            design.exercise(Twin(design.model(), design.driver(bus)), rng)
         print(f"{bus.cycles_checked:,} cycles")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -166,6 +166,12 @@ class Image:
         return list(parts.values())
 
 
+@lru_cache(maxsize=1)
+def compiled(net: Net, lanes: int) -> Image:
+    """The net's image. The latest is kept, since a net is sized, checked and loaded one after another."""
+    return Image(net, lanes)
+
+
 def example_requests(outputs: NDArray[np.int16], first_block: int) -> Requests:
     """The writes that store rows of `Image.sensor_outputs`, one after another from a block."""
     active = np.flatnonzero(outputs)
@@ -182,7 +188,7 @@ def design_for(net: Net, base: LilartiParams | None = None) -> LilartiParams:
     """`base`, or the default design, with each capacity that the net exceeds raised to a power of two."""
     base = base or LilartiParams()
     larger = {}
-    for name, need in Image(net, base.lanes).needs():
+    for name, need in compiled(net, base.lanes).needs():
         if need > (most := LIMITS[name][1]):
             raise InputError(f"the net does not fit: it needs {name} = {need:,}, and the most is {most:,}")
         if need > getattr(base, name):

@@ -27,11 +27,12 @@ from aplysia.golden.lilarti.registers import (
     Region,
 )
 from aplysia.golden.lilarti.start import grow
+from aplysia.golden.runner import agree
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.regress.case import Count, Paced, Request, Send, as_requests, tiled
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, LESSON_BINS, NET_BINS, RUN_BINS, Lesson
 from aplysia.sim.regress.lilarti.programs import Contents, Run
-from aplysia.sim.regress.session import ProcessorSession, agree
+from aplysia.sim.regress.session import ProcessorSession
 
 
 class Load(Paced, kw_only=True):

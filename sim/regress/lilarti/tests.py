@@ -1,13 +1,11 @@
 """LILARTI's pool of designs, and its tests."""
 
 import contextlib
-import functools
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from aplysia.boards.designs import design
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.compiler import Image
@@ -17,8 +15,6 @@ from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, ROW_BITS, Region
-from aplysia.hdl.designs import hardware
-from aplysia.sim.lockstep import processor_rig
 from aplysia.sim.regress.case import Action, Request, Send, plain
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, DESIGN_BINS, LESSON_BINS, NET_BINS, RUN_BINS
@@ -35,7 +31,7 @@ from aplysia.sim.regress.lilarti.session import (
     changes_a_ram,
     is_allowed,
 )
-from aplysia.sim.regress.suite import Suite
+from aplysia.sim.regress.suite import Suite, of_design
 
 _REGIONS = 1 << ADDRESS_BITS - INDEX_BITS
 _ROOMY = {"groups": 64, "links": 16, "sigmoid_entries": 4096, "inverse_entries": 4096}
@@ -225,10 +221,8 @@ def long(rng: Rng, p: LilartiParams) -> Iterator[Action]:
 
 
 SUITE = Suite(
-    name="lilarti",
+    **of_design("lilarti"),
     designs=DESIGNS,
-    params=functools.partial(design, "lilarti"),
-    rig=lambda params: processor_rig(hardware(params)),
     session=LilartiSession,
     actions=ACTIONS,
     tests=(

@@ -30,12 +30,13 @@ from aplysia.golden.link import (
     batches,
 )
 from aplysia.golden.link import Request as Kind
+from aplysia.golden.runner import Disagreement, agree
 from aplysia.hdl.link.uart import MIN_CYCLES_PER_BIT
 from aplysia.sim.board import BUFFER_BYTES, SimulatedBoard
 from aplysia.sim.checker.bench import Bench
-from aplysia.sim.link.ledger import BALANCE, ROUTINE, audit, ledger_contents
+from aplysia.sim.link.ledger import BALANCE, LEDGER, ROUTINE, audit
 from aplysia.sim.regress.case import Action, Count, Request, as_requests
-from aplysia.sim.regress.session import Bins, Disagreement, Hang, Session, agree
+from aplysia.sim.regress.session import Bins, Hang, Session
 
 BAUD = 115_200
 MAX_SKEW = 20
@@ -74,7 +75,7 @@ class _Wire(SimulatedBoard):
     """A board whose wire damages bytes, and whose reset button is pressed, as an action says."""
 
     def __init__(self, session: "LinkSession") -> None:
-        super().__init__(session.bench.player, ledger_contents, baud=BAUD)
+        super().__init__(session.bench.player, LEDGER, baud=BAUD)
         self._session = session
         self.begin(Exchange())
 

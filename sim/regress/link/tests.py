@@ -7,7 +7,7 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.link import BITS_PER_BYTE, ESCAPE, FLAG, MAX_BODY, WORD_BYTES
 from aplysia.hdl.link.uart import MIN_CYCLES_PER_BIT
 from aplysia.sim.board import BUFFER_BYTES, board_rig
-from aplysia.sim.link.ledger import BALANCE, WAIT, LedgerParams, ledger_contents, random_requests
+from aplysia.sim.link.ledger import BALANCE, LEDGER, WAIT, LedgerParams, random_requests
 from aplysia.sim.regress.case import Action
 from aplysia.sim.regress.draw import Rng, one_of, size, values
 from aplysia.sim.regress.link.session import (
@@ -72,7 +72,7 @@ SUITE = Suite(
     name="link",
     designs=[{}],
     params=_params,
-    rig=lambda _: board_rig(ledger_contents(), BAUD),
+    rig=lambda _: board_rig(LEDGER, BAUD),
     session=LinkSession,
     actions=ACTIONS,
     tests=(bursts, damage, resets),

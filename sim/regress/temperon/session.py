@@ -9,6 +9,7 @@ from msgspec import Meta
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.errors import InputError
+from aplysia.golden.runner import agree
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
@@ -16,7 +17,7 @@ from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register, coordinat
 from aplysia.golden.temperon.state import Record, State
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.regress.case import Bit, Count, Paced, Request, Send, as_requests, tiled
-from aplysia.sim.regress.session import ProcessorSession, agree
+from aplysia.sim.regress.session import ProcessorSession
 from aplysia.sim.regress.temperon.bins import CYCLE_BINS, PLACE_BINS, RUN_BINS, Dots, Steps
 
 MAX_STEPS = 100_000

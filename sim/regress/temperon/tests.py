@@ -1,21 +1,17 @@
 """The Temperon's pool of designs, and its tests."""
 
-import functools
 import math
 from collections.abc import Iterator
 from typing import Any
 
-from aplysia.boards.designs import design
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register, coordinates
 from aplysia.golden.temperon.timing import step_cycles
-from aplysia.hdl.designs import hardware
-from aplysia.sim.lockstep import processor_rig
 from aplysia.sim.regress.case import Action, Request, Send
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
-from aplysia.sim.regress.suite import Suite
+from aplysia.sim.regress.suite import Suite, of_design
 from aplysia.sim.regress.temperon.bins import CYCLE_BINS, DESIGN_BINS, PLACE_BINS, RUN_BINS
 from aplysia.sim.regress.temperon.places import at_a_wall, on_a_boundary
 from aplysia.sim.regress.temperon.session import (
@@ -238,10 +234,8 @@ def long(rng: Rng, p: TemperonParams) -> Iterator[Action]:
 
 
 SUITE = Suite(
-    name="temperon",
+    **of_design("temperon"),
     designs=DESIGNS,
-    params=functools.partial(design, "temperon"),
-    rig=lambda params: processor_rig(hardware(params)),
     session=TemperonSession,
     actions=ACTIONS,
     tests=(mixed, ties, extremes, silence, world, boundaries, resets, traffic, addresses, counts, long),

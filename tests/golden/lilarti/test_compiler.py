@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis.strategies import booleans, integers
 
+from aplysia.boards.designs.lilarti import ATTEMPTS
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.compiler import Image, design_for
@@ -23,7 +24,7 @@ from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
 from aplysia.golden.lilarti.registers import WORDS, Region
 from aplysia.golden.lilarti.start import grow
-from aplysia.lab.lilarti.workload import ATTEMPTS, figures_workload
+from aplysia.lab.lilarti.workload import figures_workload
 from aplysia.sim.lilarti.cases import random_case, story
 from aplysia.sim.model_bus import ModelBus
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from amaranth import Cat
 
+from aplysia.boards.designs import design_of
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.host import new_host
 from aplysia.golden.lilarti.compiler import Image, design_for, example_requests, schedule
@@ -22,9 +23,8 @@ from aplysia.hdl.lilarti.processor import DitherProcessor
 from aplysia.lab.lilarti.workload import figures_workload
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import Mismatch
-from aplysia.sim.designs import lock_step
 from aplysia.sim.lilarti.cases import random_case, small_case, story
-from aplysia.sim.lockstep import LockStep, processor_rig
+from aplysia.sim.lockstep import LockStep, lock_step, processor_rig
 
 ROOMY = LilartiParams(
     lanes=3,
@@ -41,7 +41,7 @@ ROOMY = LilartiParams(
 
 
 def on(simulator, params):
-    return contextlib.closing(LilartiDriver(params, lock_step(simulator, params)))
+    return contextlib.closing(LilartiDriver(params, lock_step(simulator, design_of(params))))
 
 
 def assert_same_as_the_model(driver, net, examples, attempts=3):
@@ -107,7 +107,7 @@ def test_extreme_weights_with_every_source_at_full_strength(weight):
         ],
     )
     net, examples = Net(genome, wire(genome)), np.full((1, 903), 1023)
-    with contextlib.closing(lock_step("verilator", ROOMY)) as bus:
+    with contextlib.closing(lock_step("verilator", design_of(ROOMY))) as bus:
         assert assert_same_as_the_model(LilartiDriver(ROOMY, bus), net, examples)
         inputs = field(Region.NEURON, "input", bus.transact(read(Region.NEURON, [0, 1, 2])))
     assert inputs.tolist() == [32767 if weight > 0 else -32768] * 3
@@ -115,7 +115,7 @@ def test_extreme_weights_with_every_source_at_full_strength(weight):
 
 def test_any_order_of_requests_with_idling_stalls_and_resets():
     random, passes = np.random.default_rng(2), 0
-    with contextlib.closing(lock_step("verilator", ROOMY)) as bus:
+    with contextlib.closing(lock_step("verilator", design_of(ROOMY))) as bus:
         for seed in range(6):
             net, examples = random_case(seed, wild=True)
             image = Image(net, ROOMY.lanes)
@@ -145,7 +145,7 @@ def test_any_order_of_requests_with_idling_stalls_and_resets():
 
 def test_a_reset_in_any_cycle_leaves_a_net_that_works_as_the_model_would():
     net, examples = small_case()
-    with contextlib.closing(lock_step("verilator", ROOMY)) as bus:
+    with contextlib.closing(lock_step("verilator", design_of(ROOMY))) as bus:
         driver = LilartiDriver(ROOMY, bus)
         driver.load(net)
         driver.store(examples)

@@ -5,13 +5,14 @@ import contextlib
 import numpy as np
 import pytest
 
+from aplysia.boards.designs import choose
 from aplysia.boards.drivers.steering import SteeringDriver
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
 from aplysia.golden.lilarti.registers import Region, read
 from aplysia.golden.steering.cycles.system import SteeringCycles
 from aplysia.golden.steering.model import Model
-from aplysia.golden.steering.params import PATTERNS, SteeringParams
+from aplysia.golden.steering.params import PATTERNS
 from aplysia.golden.steering.pupil import new_pupil
 from aplysia.golden.steering.registers import COORDINATES, PILOT, POSES, TEMPERON, Register
 from aplysia.golden.temperon import registers as temperon
@@ -22,10 +23,10 @@ from aplysia.hdl.steering import pilot
 from aplysia.hdl.steering.system import SteeringSystem
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import Mismatch
-from aplysia.sim.lockstep import LockStep, processor_rig
-from aplysia.sim.steering import lock_step
+from aplysia.sim.lockstep import LockStep, lock_step, processor_rig
 
-PARAMS = SteeringParams()
+DESIGN = choose("steering", {})
+PARAMS = DESIGN.parts
 LONG = pytest.mark.signoff
 
 
@@ -54,7 +55,7 @@ def story(engine, steps):
     [("icarus", 3), pytest.param("verilator", 200, marks=LONG), pytest.param("amaranth", 1, marks=LONG)],
 )
 def test_the_hardware_gives_the_bits_of_the_model_by_step(simulator, steps):
-    with contextlib.closing(lock_step(simulator, PARAMS)) as bus:
+    with contextlib.closing(lock_step(simulator, DESIGN)) as bus:
         told = story(start(SteeringDriver(PARAMS, bus)), steps)
         assert told == story(start(Model(PARAMS)), steps)
         assert sum(told[2]) >= 3, "no pass was checked"
@@ -81,7 +82,7 @@ def assorted(rng):
 @pytest.mark.parametrize(("simulator", "rounds"), [("icarus", 6), pytest.param("verilator", 600, marks=LONG)])
 def test_a_run_needs_no_host_and_the_bus_bears_idling_stalls_and_resets(simulator, rounds):
     rng = np.random.default_rng(0)
-    with contextlib.closing(lock_step(simulator, PARAMS)) as bus:
+    with contextlib.closing(lock_step(simulator, DESIGN)) as bus:
         driver, model = start(SteeringDriver(PARAMS, bus)), start(Model(PARAMS))
         for engine in driver, model:
             engine.advise(np.full(PATTERNS, FORWARD))

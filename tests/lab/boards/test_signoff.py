@@ -4,17 +4,16 @@ from pathlib import Path
 
 import pytest
 
+from aplysia.boards.designs import Work, choose
 from aplysia.boards.families import Resources
 from aplysia.golden.errors import Failure
-from aplysia.golden.temperon.params import TemperonParams
-from aplysia.lab.boards.rates import Work
 from aplysia.lab.boards.signoff import Result, faults, fill_in
 
 USED = Resources(1000, 20, 8)
 GOOD = Result(
     "ulx3s-85f",
     "temperon",
-    TemperonParams(),
+    choose("temperon", {}),
     90,
     [90, 200, 120],
     USED,
