@@ -3,8 +3,9 @@
 import json
 import math
 from importlib import resources
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from aplysia.boards.board import Board
 from aplysia.boards.core import board_core
 from aplysia.boards.designs import AnyDesign
 from aplysia.boards.families import Family, Resources
@@ -15,15 +16,31 @@ COSTS = "costs.json"
 """For each family and design, the LUTs and multipliers that each of its `features` costs.
 `python -m aplysia.lab.boards.calibrate` fits them."""
 
+Verdict = Literal["fits", "may not fit", "does not fit"]
+
 _HOPELESS_BLOCK_RAMS = 208
 """A design whose largest RAM alone needs more than this, and than the board has, is slow to elaborate."""
+
+
+_ERROR, _BORROWED_ERROR = 0.12, 0.4
+"""How far the LUTs may be out. The first covers every preset; the second is a guess, for six-input LUTs."""
 
 
 class Estimate(NamedTuple):
     """What a design uses. If it is far too large, its block RAMs are only `at_least` that many."""
 
     used: Resources
+    error: int
+    """The LUTs may be this many more or fewer."""
+    luts_in_memories: int = 0
     at_least: bool = False
+
+    def verdict(self, board: Board) -> Verdict:
+        """Whether the design fits. Only a build can tell when the board's LUTs are within the error."""
+        least, most = (self.used._replace(luts=self.used.luts + way) for way in (-self.error, self.error))
+        return (
+            "does not fit" if board.shortfall(least) else "may not fit" if board.shortfall(most) else "fits"
+        )
 
 
 @elaborating()
@@ -45,7 +62,8 @@ def estimate(design: AnyDesign, family: Family, block_rams: int) -> Estimate:
     fewest = min(
         math.ceil(width * math.ceil(depth / deep) / wide) for wide, deep, _ in family.block_ram_shapes
     )
-    if fewest > max(block_rams, _HOPELESS_BLOCK_RAMS):
-        return Estimate(Resources(luts, fewest, multipliers), at_least=True)
-    stored = in_memories(design, family)
-    return Estimate(Resources(luts + stored.luts, stored.block_rams, multipliers))
+    hopeless = fewest > max(block_rams, _HOPELESS_BLOCK_RAMS)
+    stored = Resources(0, fewest, 0) if hopeless else in_memories(design, family)
+    used = Resources(luts + stored.luts, stored.block_rams, multipliers)
+    error = round(used.luts * (_BORROWED_ERROR if family.costs_like else _ERROR))
+    return Estimate(used, error, stored.luts, hopeless)

@@ -124,7 +124,9 @@ def _in_logic(memory: Memory) -> Mapping:
     bits = memory.width * memory.depth
     if not memory.written:
         return Mapping(bits * _ROM_BIT_PRICE * memory.readers, bits / 10 * memory.readers)
-    return Mapping(bits, bits * (1 + 0.8 * memory.readers))
+    # A cell for each flip-flop, a gate for each word's write, and two LUTs for each choice among four.
+    choosing = memory.width * math.ceil(2 * (memory.depth - 1) / 3) * memory.readers
+    return Mapping(bits, bits + memory.depth + choosing)
 
 
 def _in_lut_ram(memory: Memory, grain: int) -> Mapping:

@@ -13,11 +13,16 @@ from aplysia.commands import Report, add_design, add_out, add_start, chosen_desi
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_design(parser)
-    parser.add_argument("--board", required=True, choices=catalog.names())
+    parser.add_argument("--board", required=True, help=catalog.CHOICES)
     parser.add_argument(
         "--mhz", type=float, help="the clock, rounded down to one the PLL makes (default: the preset's)"
     )
     parser.add_argument("--baud", type=int, help="the host link's rate (default: the board's)")
+    parser.add_argument(
+        "--uart-pins",
+        metavar="RX,TX",
+        help="the chip's pins for a serial adapter of your own (default: the board's)",
+    )
     add_start(parser)
     parser.add_argument(
         "--placement-seed", type=int, default=1, metavar="N", help="nextpnr's seed (default: 1)"
@@ -30,6 +35,8 @@ def run(args: Namespace) -> Report:
     from aplysia.lab.designs import requested
 
     board = catalog.find(args.board)
+    if args.uart_pins is not None:
+        board = board.with_uart(args.uart_pins)
     preset = board.preset(args.processor).params
     design = requested(args.processor, chosen_design(args), preset, **chosen_start(args))
     figures = build(

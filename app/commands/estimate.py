@@ -1,6 +1,6 @@
 """Say at once whether a design fits a board: its block RAMs exactly, and its LUTs roughly.
 
-The design is the board's preset, with whatever you change. It exits with 1 if that does not fit.
+The design is the board's preset, with whatever you change. It exits with 1 if that surely does not fit.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -8,12 +8,12 @@ from argparse import ArgumentParser, Namespace
 from aplysia.boards import catalog
 from aplysia.commands import Report, add_design, chosen_design
 
-_TIGHT = 0.8
+_TIGHT, _NOTABLE = 0.8, 0.05
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_design(parser)
-    parser.add_argument("--board", required=True, choices=catalog.names())
+    parser.add_argument("--board", required=True, help=catalog.CHOICES)
 
 
 def run(args: Namespace) -> Report:
@@ -23,21 +23,34 @@ def run(args: Namespace) -> Report:
 
     board = catalog.find(args.board)
     design = choose(args.processor, chosen_design(args), board.preset(args.processor).params)
-    used, at_least = estimate(design, board.family, board.capacity.block_rams)
-    lacking = board.shortfall(used)
-    lines = [f"{design} {'does not fit' if lacking else 'fits'} {board.name}"]
-    hedges = ("about ", "at least " if at_least else "", "")
+    found = estimate(design, board.family, board.capacity.block_rams)
+    used, verdict = found.used, found.verdict(board)
+    lines = [f"{design} {verdict} {board.name}"]
+    hedges = ("about ", "at least " if found.at_least else "", "")
     for name, hedge, needed, there in zip(RESOURCE_NAMES, hedges, used, board.capacity, strict=True):
-        lines.append(f"{name}: {hedge}{needed:,} of {there:,} ({needed / there:.0%})")
-    if not lacking and used.luts > _TIGHT * board.capacity.luts:
+        lines.append(
+            f"{name}: {hedge}{needed:,} of {there:,}" + (f" ({needed / there:.0%})" if there else "")
+        )
+    lines[1] += f", give or take {found.error:,}"
+    if found.luts_in_memories > _NOTABLE * used.luts:
+        lines.append(
+            f"{found.luts_in_memories:,} of those LUTs serve memories: synthesis makes a small one of "
+            "logic, so a smaller capacity can take more LUTs in place of block RAMs"
+        )
+    if verdict == "may not fit":
+        lines.append("the board's LUTs are within the estimate's error, so only `aplysia build` can tell")
+    elif verdict == "fits" and used.luts > _TIGHT * board.capacity.luts:
         lines.append("that is tight: flip-flops or wires may run out, which only a build can tell")
     if board.family.costs_like:
         lines.append(
             f"only Vivado can count for this board; these are for an {board.family.costs_like.upper()}"
         )
-    figures = {"board": board.name, "params": vars(design.params), "fits": not lacking, **used._asdict()}
+    fits = verdict != "does not fit"
+    figures = {"board": board.name, "params": vars(design.params), "fits": fits, "verdict": verdict}
     figures |= {
-        "exact_block_rams": not (at_least or board.family.costs_like),
+        **used._asdict(),
+        "luts_error": found.error,
+        "exact_block_rams": not (found.at_least or board.family.costs_like),
         "capacity": board.capacity._asdict(),
     }
-    return Report("\n  ".join(lines), figures, int(bool(lacking)))
+    return Report("\n  ".join(lines), figures, int(not fits))

@@ -9,7 +9,7 @@ from aplysia.commands import Report
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("build", type=Path, help="a folder that `aplysia build` wrote, or a bitstream")
-    parser.add_argument("--board", choices=catalog.names(), help="default: the one it was built for")
+    parser.add_argument("--board", help=f"{catalog.CHOICES} (default: the one it was built for)")
 
 
 def run(args: Namespace) -> Report:

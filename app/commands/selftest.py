@@ -14,7 +14,7 @@ from aplysia.golden.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     add_design(parser, optional=True)
     add_port(parser)
-    parser.add_argument("--board", choices=catalog.names(), help="start from this board's preset")
+    parser.add_argument("--board", help=f"start from this board's preset: {catalog.CHOICES}")
     parser.add_argument("--seed", type=int, default=0, help="seed of the test's weights (default: 0)")
 
 

@@ -52,6 +52,8 @@ def _from_file(file: Path) -> "Board":
     for needed in (platform.default_clk or "default_clk", "uart"):
         if (needed, 0) not in platform.resources:
             raise InputError(f"{file}: the board's platform has no `{needed}`")
+    if not board.presets:
+        raise InputError(f"{file}: the board needs a preset for at least one design")
     return replace(board, source=source)
 
 

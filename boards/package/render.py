@@ -1,7 +1,6 @@
 """The text of each file in a package. It follows from the arguments alone."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ import jinja2
 from aplysia.boards import designs
 from aplysia.boards.package import Package, tables
 from aplysia.boards.package.streams import Beats, Streams, Vectors
-from aplysia.boards.verilog import convert
+from aplysia.boards.verilog import exported, under_any_timescale
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, record_words
 
@@ -53,28 +52,14 @@ def render(
     }
     texts = {job: _TEMPLATES.get_template(f"{job}.j2").render(known) for job in _TEMPLATED}
     heading = f"// Written by `aplysia verilog`: {known['design']}. Instantiate {package.top}, not these.\n"
-    texts["core"] = heading + _tidied(convert(streams, f"{package.prefix}_core"), f"{package.prefix}_core")
+    texts["core"] = heading + exported(streams, f"{package.prefix}_core")
+    texts |= {job: under_any_timescale(texts[job]) for job in ("wrapper", "core", "testbench")}
     texts["inputs"], texts["outputs"] = _hexadecimal(vectors.inputs), _hexadecimal(vectors.outputs)
     manifest = package.manifest()
     if loaded:
         texts["load"], manifest["network"] = _hexadecimal(loaded.requests), loaded.about
     texts["manifest"] = json.dumps(manifest, indent=2) + "\n"
     return {package.files[job]: text for job, text in texts.items()}
-
-
-def _tidied(verilog: str, top: str) -> str:
-    """Yosys's output without what other tools trip over or warn about."""
-
-    def plain(module: re.Match[str]) -> str:
-        return re.sub(r"\W", "_", module[1].replace(".", "__"))
-
-    verilog = re.sub(rf"\\({top}\.\S+) ", plain, verilog)
-    # `keep` is only a hint for timing, and it makes Yosys 0.71 lose a bit that starts at 1 on an iCE40.
-    verilog = re.sub(r"^ *\(\* (init|keep|enum_\w+) = .* \*\)\n", "", verilog, flags=re.M)
-    verilog = verilog.replace("(* full_case = 1 *) ", "")
-    verilog = re.sub(r"^  wire \[-1:0\] .*\n", "", verilog, flags=re.M)  # signals of no bits
-    # Only recent Verilators warn of a value in a declaration, and the others would refuse its waiver.
-    return re.sub(r"^(  reg .*?(\S+) ?) = (.*;)$", r"\1;\n  initial \2 = \3", verilog, flags=re.M)
 
 
 def _hexadecimal(beats: Beats) -> str:

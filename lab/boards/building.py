@@ -16,6 +16,8 @@ from aplysia.lab.files import refuse_to_replace, results_folder, write_together
 from aplysia.sim.model_bus import ModelBus
 
 RECORD, RECORD_VERSION = "build.json", 1
+OWN_BOARD = "aplysia_board.py"
+"""A copy of the file of a user's own board."""
 _log = logging.getLogger(__name__)
 
 
@@ -35,6 +37,7 @@ def build(
     """
     routable = isinstance(board.family, OpenFamily)
     names = [board.family.bitstream, RECORD, *([flow.ROUTE_LOG] if routable else VIVADO_FILES)]
+    own = {OWN_BOARD: board.source} if board.source else {}
     earlier = [out / name for name in names] if out else []
     refuse_to_replace(earlier, force)
     whole_number("the placement seed", placement_seed, 1, 2**31 - 1)
@@ -49,7 +52,7 @@ def build(
     job = Build(design, board, mhz, baud)
     figures: dict[str, Any] = {"version": RECORD_VERSION, "processor": design.name}
     figures["params"] = vars(design.params)
-    figures |= {"board": board.name, "clock_mhz": job.mhz, "baud": job.baud}
+    figures |= {"board": board.name, "clock_mhz": job.mhz, "baud": job.baud, "own_board": bool(own)}
     if routable:
         layout = job.route(placement_seed)
         bitstream = job.bitstream(layout)
@@ -68,7 +71,7 @@ def build(
         files = {name: text.encode() for name, text in job.vivado_project().items()}
 
     folder = results_folder(out, "build", names, force)
-    write_together(folder, {**files, RECORD: json.dumps(figures, indent=2).encode()})
+    write_together(folder, {**files, **own, RECORD: json.dumps(figures, indent=2).encode()})
     return {**figures, "out": str(folder)}
 
 
@@ -76,17 +79,21 @@ def built(path: Path, board_name: str | None = None) -> tuple[Board, Path]:
     """The board and bitstream of a build's folder, or of a bitstream in one or for `board_name`."""
     record = (path if path.is_dir() else path.parent) / RECORD
     path.stat()
+    board = None if board_name is None else catalog.find(board_name)
     if record.exists():
         try:
-            recorded = str(json.loads(record.read_bytes())["board"])
+            saved = json.loads(record.read_bytes())
+            recorded = str(saved["board"])
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{record}: it does not say which board it is for") from None
-        if board_name not in (None, recorded):
-            raise InputError(f"{path} was built for {recorded}, not for {board_name}")
-        board_name = recorded
-    if board_name is None:
+        if board is None:
+            if not saved.get("own_board") and recorded not in catalog.names():
+                raise InputError(f"{record}: there is no board {recorded!r}")
+            board = catalog.find(str(record.with_name(OWN_BOARD)) if saved.get("own_board") else recorded)
+        if board.name != recorded:
+            raise InputError(f"{path} was built for {recorded}, not for {board.name}")
+    if board is None:
         raise InputError(f"{path} has no {RECORD} with it, so name its board with --board")
-    board = catalog.find(board_name)
     bitstream = path / board.family.bitstream if path.is_dir() else path
     if not bitstream.exists():
         hint = "" if isinstance(board.family, OpenFamily) else "; run Vivado on the project first"

@@ -1,6 +1,7 @@
 """`aplysia build` and `estimate`."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -93,6 +94,9 @@ def test_too_many_weights_are_refused_before_synthesis(aplysia, cells):
         (["temperon", "--mhz", "20"], "the baud rate must be a whole number from 9,600 to 2,4"),
         (["temperon", "--rows", "8"], "temperon has no parameter `rows`"),
         (["temperon", "--placement-seed", "0"], "placement seed"),
+        (["temperon", "--uart-pins", "3,4; exit"], "as RX,TX"),
+        (["temperon", "--uart-pins", "3,35"], "pin 35 of icebreaker is taken by clk12"),
+        (["temperon", "--uart-pins", "3,3"], "taken by RX"),
         (["lilarti", "--seed", "1"], "is for temperon"),
         (["lilarti", "--sigmoid-entries", "2"], "too small"),
     ],
@@ -136,9 +140,70 @@ def test_every_preset_is_estimated_to_fit(aplysia, board, processor):
     assert aplysia("estimate", processor, "--board", board).status == 0
 
 
-def test_the_docs_example_adds_a_board(aplysia, tmp_path, monkeypatch):
+def test_a_design_within_the_estimates_error_may_not_fit(aplysia, own_board):
+    def estimated(luts):
+        Path("sized.py").write_text(own_board.read_text().replace("43848", str(round(luts))))
+        outcome = aplysia("estimate", "temperon", "--board", "sized.py", "--cells", 4, "--json")
+        return outcome.figures["luts"], (outcome.status, outcome.figures["verdict"])
+
+    needed, _ = estimated(10**6)
+    verdicts = [estimated(share * needed)[1] for share in (1.15, 1.05, 0.9, 0.85)]
+    assert verdicts == [(0, "fits"), (0, "may not fit"), (0, "may not fit"), (1, "does not fit")]
+
+
+def test_the_basys_3_has_the_pins_of_digilents_xdc_and_its_uart_can_move(aplysia):
+    def pins(*more):
+        words = ["temperon", "--board", "basys3", "--cells", 2, "--no-turtle", "--out", "here", "--force"]
+        assert aplysia("build", *words, *more).status == 0
+        found = re.findall(r"LOC (\w+) \[get_ports \W?([a-z]\w+?)__io", Path("here/aplysia.xdc").read_text())
+        return {port: pin for pin, port in found}
+
+    leds = {f"led_{n}": pin for n, pin in enumerate(["U16", "E19", "U19", "V19", "W18", "U15", "U14", "V14"])}
+    assert pins() == {"clk100_0": "W5", "uart_0__rx": "B18", "uart_0__tx": "A18", **leds}
+    assert "xc7a35tcpg236-1" in Path("here/aplysia.tcl").read_text()
+    assert pins("--uart-pins", "j1,L2") == {"clk100_0": "W5", "uart_0__rx": "J1", "uart_0__tx": "L2", **leds}
+
+
+@pytest.fixture
+def own_board(tmp_path):
+    """The manual's example."""
     page = (Path(__file__).parents[2] / "docs" / "boards.md").read_text()
-    (tmp_path / "ulx3s_45f.py").write_text(page.split("```python\n")[-1].split("```")[0])
-    monkeypatch.setattr(catalog, "__path__", [*catalog.__path__, str(tmp_path)])
-    for processor in ["temperon", "lilarti"]:
-        assert aplysia("estimate", processor, "--board", "ulx3s-45f").status == 0
+    (tmp_path / "my board.py").write_text(page.split("```python\n")[-1].split("```")[0])
+    return tmp_path / "my board.py"
+
+
+def test_a_users_own_board_is_estimated_for(aplysia, own_board):
+    figures = aplysia("estimate", "temperon", "--board", own_board, "--json").figures
+    assert (figures["board"], figures["capacity"]["luts"], figures["fits"]) == ("ulx3s-45f", 43848, True)
+
+
+def test_flash_finds_a_users_own_board_in_the_builds_folder(aplysia):
+    Path("mine.py").write_text(
+        "from dataclasses import replace\nfrom aplysia.boards.catalog import basys3\n"
+        "BOARD = replace(basys3.BOARD, name='mine', programmer=('echo', 'my programmer'))\n"
+    )
+    assert (
+        aplysia("build", "temperon", "--board", "mine.py", "--cells", 2, "--no-turtle", "--out", "a").status
+        == 0
+    )
+    Path("mine.py").unlink()
+    Path("a").rename("b")
+    Path("b/aplysia.bit").touch()
+    flashed = aplysia("flash", "b")
+    assert flashed.status == 0 and flashed.err.startswith("my programmer")
+    assert "was built for mine" in aplysia("flash", "b", "--board", "basys3").err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("BOARD = ", "PLATE = ", "must set BOARD"),
+        ("luts=", "gates=", "my board.py, line 1"),
+        ("BOARD = ", "BOARD == = ", "SyntaxError"),
+        ("platform=ULX3S_45F_Platform", "platform=None", "TypeError"),
+    ],
+)
+def test_a_fault_in_a_boards_file_gets_one_line(aplysia, own_board, old, new, cause):
+    own_board.write_text(own_board.read_text().replace(old, new))
+    failed = aplysia("estimate", "temperon", "--board", own_board)
+    assert failed.status == 2 and cause in failed.err and failed.err.count("\n") == 1

@@ -13,7 +13,7 @@ NOT_RUN = {
     r"^--- ": "tests/sim/regress/test_guide.py makes these edits",
     r"^import gymnasium": "tests/lab/temperon/test_environment.py runs it, and checks its result",
     r"\"sparse\.dat\"": "tests/lab/lilarti/test_inspect.py runs it, and checks its result",
-    r"BOARD = Board\(": "tests/app/test_build.py adds this board",
+    r"BOARD = |--board \S+\.py": "tests/app/test_build.py saves this board, and uses it",
 }
 """The command line's parser still has to accept such a line."""
 

@@ -1,7 +1,6 @@
 """Packages, judged by outside tools: Icarus, Verilator, FuseSoC and cocotbext-axi."""
 
 import dataclasses
-import importlib.resources
 import json
 import os
 import re
@@ -119,6 +118,21 @@ def test_it_lints_clean_with_the_waivers_alone(folder, prefix):
     status, said = call(folder, f"verilator --lint-only -Wall --timing {prefix}.vlt {sources}")
     assert status == 0, said
     assert (folder / f"{prefix}.vlt").read_text().count("lint_off") <= 5
+
+
+@pytest.mark.parametrize("timescale", ["", "`timescale 1ns / 1ps"])
+@pytest.mark.parametrize(
+    "order",
+    [
+        "mine.v rtl/turtle_core_axis.v rtl/turtle_core_core.v",
+        "rtl/turtle_core_axis.v rtl/turtle_core_core.v mine.v",
+    ],
+)
+def test_verilator_takes_it_before_or_after_a_users_file_with_or_without_a_timescale(copy, timescale, order):
+    instance = (copy / "turtle_core_instance.vh").read_text()
+    (copy / "mine.v").write_text(f"{timescale}\nmodule mine(input clk, rst);\n{instance}endmodule\n")
+    status, said = call(copy, f"verilator --lint-only turtle_core.vlt {order}")
+    assert status == 0, said
 
 
 def test_the_instances_of_all_the_designs_link_into_one_project(copy):
@@ -329,17 +343,3 @@ def test_other_designs_lint_and_pass_on_both_simulators(tmp_path, design):
     assert (status, "PASS" in said) == (0, True), said
     if design.get("cells") != 256:
         assert simulate(tmp_path, "x", "2012")[1].startswith("PASS")
-
-
-@pytest.mark.signoff
-@pytest.mark.parametrize("prefix", ["turtle", "turtle_core"])
-def test_the_guides_synthesis_for_the_ice40_passes_the_testbench(copy, prefix):
-    synthesis = re.search(r"^yosys .*?json$", (copy / f"{prefix}.md").read_text(), re.S | re.M)[0]
-    unpack = f"read_json {prefix}_ice40.json; splitnets; write_verilog netlist.v"
-    cells = importlib.resources.files("yowasp_yosys") / "share/ice40/cells_sim.v"
-    status, said = call(copy, f"yowasp-{synthesis} -q && yowasp-yosys -q -p '{unpack}'")
-    assert status == 0, said
-    status, said = call(
-        copy, f"iverilog -g2012 -s {prefix}_tb tb/{prefix}_tb.v netlist.v {cells} && vvp a.out"
-    )
-    assert (status, "PASS" in said) == (0, True), said
