@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.net import Ints
+from aplysia.golden.lilarti.ports import UNKNOWN as UNKNOWN
 from aplysia.lab.data.folders import kind_of
 from aplysia.lab.data.recipe import Examples, Recipe
 from aplysia.lab.extras import need_scikit_learn
@@ -20,8 +21,6 @@ from aplysia.lab.lilarti import figures
 from aplysia.lab.lilarti.user_data import Column, read_examples, read_like
 
 BUILT_IN = ("figures", "digits")
-UNKNOWN = -1
-"""In place of a class: the net does not know, or the label is none of those it was taught."""
 LARGEST_VALUE = 1e150
 """Beyond this, a sum of squares could overflow."""
 

@@ -14,11 +14,11 @@ from aplysia.golden.lilarti.coding import Coding, Reals
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints, Net
+from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.lilarti import probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form, checked_values
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
-from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.sized import genome_for, grow_sized
 from aplysia.lab.lilarti.training import CutShort, Record, train

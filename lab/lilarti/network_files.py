@@ -11,11 +11,11 @@ from aplysia.golden.lilarti.coding import Coding
 from aplysia.golden.lilarti.genome import FULL_CATALYST, Genome
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
 from aplysia.golden.lilarti.net import Net
+from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.files import Archive, refuse_to_replace, save_archive
 from aplysia.lab.lilarti.datasets import Form
 from aplysia.lab.lilarti.genomes import toml as genome_toml
 from aplysia.lab.lilarti.network import Network
-from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.training import Record
 

@@ -13,10 +13,10 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
+from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.lilarti.datasets import Data, figure_data, load_data, load_like
 from aplysia.lab.lilarti.network import Network, share_right
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.ports import Ports
 from aplysia.lab.lilarti.similarity import near_duplicates
 from aplysia.lab.lilarti.training import CutShort
 from aplysia.sim.interrupts import deferred_interrupt

@@ -12,7 +12,9 @@ from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.genome.sizing import BIAS, HELD
 from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.lab.lilarti.datasets import UNKNOWN
+
+UNKNOWN = -1
+"""In place of a class: the net does not know, or the label is none of those it was taught."""
 
 
 @dataclass(frozen=True, eq=False)
