@@ -132,6 +132,25 @@ def open_executor(args: Namespace) -> "Executor":
     return Executor(1)
 
 
+def add_table_options(parser: ArgumentParser, training: bool = True) -> None:
+    """Add the fields of `lab.data.recipe.Choices`; those that choose columns only for `training` data."""
+    add = parser.add_argument_group("a table", "These are for what its content leaves in doubt.").add_argument
+    if training:
+        add("--label", metavar="COLUMN", help="the column of classes, by name or by number from 1")
+        add("--ignore", nargs="+", default=[], metavar="COLUMN", help="columns that are not inputs")
+        add("--keep", nargs="+", default=[], metavar="COLUMN", help="inputs that look like ids or free text")
+    add("--missing", nargs="+", default=[], metavar="TEXT", help="more spellings of a gap, such as -999")
+    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark")
+    add("--worksheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def table_options(args: Namespace) -> dict[str, Any]:
+    """What those options say, as keywords."""
+    names = ("label", "ignore", "keep", "missing", "header", "decimal", "worksheet")
+    return {name: getattr(args, name) for name in names if hasattr(args, name)}
+
+
 def add_out(parser: ArgumentParser) -> None:
     """Add `--out` and `--force`, which `lab.files.results_folder` takes."""
     parser.add_argument(

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aplysia.commands import Report, add_out
+from aplysia.commands import Report, add_out, add_table_options, table_options
 from aplysia.golden.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--example", type=int, metavar="N", help="which example of the input (default: 1)")
     parser.add_argument("--seed", type=int, default=0, help="for growing a genome (default: 0)")
+    add_table_options(parser)
     add_out(parser)
 
 
@@ -47,10 +48,12 @@ def run(args: Namespace) -> Report:
         if not all(word.isdecimal() and len(word) < 10 for word in position):
             raise InputError("--neuron takes a sheet's name, then a row and a column counted from 1")
         facts["neuron"] = specimen.neuron(name, *map(int, position))
+    read = facts.pop("read", [])
+    text, facts["read"] = "\n\n".join([*map(str, read), summary(facts)]), list(map(vars, read))
     if not (args.wiring or args.sheet or args.sigmoid):
-        return Report(summary(facts), facts)
+        return Report(text, facts)
     pictures = [str(path) for path in _draw(specimen, args)]
-    return Report(f"{summary(facts)}\n\nWrote {', '.join(pictures)}", facts | {"pictures": pictures})
+    return Report(f"{text}\n\nWrote {', '.join(pictures)}", facts | {"pictures": pictures})
 
 
 def _specimen(args: Namespace) -> "Specimen":
@@ -70,10 +73,11 @@ def _specimen(args: Namespace) -> "Specimen":
 
     example = 1 if args.example is None else args.example
     if genome:
-        data = load_data(args.input)
+        data = load_data(args.input, **table_options(args))
         return specimen_of(Network.for_data(data, genome, seed=args.seed), data, example)
     network = load_network(args.file)
-    return specimen_of(network, load_like(network.form, args.input) if args.input else None, example)
+    later = load_like(network.form, args.input, **table_options(args)) if args.input else None
+    return specimen_of(network, later, example)
 
 
 def _draw(specimen: "Specimen", args: Namespace) -> list[Path]:

@@ -35,6 +35,9 @@ def run(args: Namespace) -> Report:
     if args.timeout is not None and not args.timeout > 0:
         raise InputError(f"--timeout must be above 0, not {args.timeout:g}")
     sweep = read_sweep(args.file, args.engine)
+    read = {str(each): each for point in sweep.points for each in getattr(point.trial, "readings", ())}
+    if read and not args.json:
+        print(*read, sep="\n", flush=True)
     folder = args.out or Path("runs", f"sweep-{args.file.stem}")
     with open_executor(args) as executor:
         result = run_sweep(
@@ -58,5 +61,5 @@ def run(args: Namespace) -> Report:
     if result.rows:
         lines.append(f"saved in {result.table}")
     figures = result._asdict() | {"table": str(result.table), "engine": str(args.engine)}
-    figures["rows_missing"] = sweep.rows - result.rows
+    figures |= {"rows_missing": sweep.rows - result.rows, "read": list(map(vars, read.values()))}
     return Report("\n".join(lines), figures, 130 if result.interrupted else int(bool(result.problems)))

@@ -10,7 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aplysia.commands import Report, add_engine, add_out
+from aplysia.commands import Report, add_engine, add_out, add_table_options
 from aplysia.golden.errors import InputError
 from aplysia.lab.terminal import aligned
 
@@ -33,7 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     data(
         "--data",
         default="figures",
-        help="figures, digits, a CSV file, or a folder with one subfolder per label (default: figures)",
+        help="figures, digits, a table, an .npz or IDX file, or a folder with a subfolder per label"
+        " (default: figures)",
     )
     data("--test", metavar="DATA", help="a file or folder to test on (default: the examples not trained on)")
     data(
@@ -42,19 +43,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="train on N, drawn by the seed (default: three quarters; all with figures or --test)",
     )
-    data(
-        "--label",
-        metavar="COLUMN",
-        help="a CSV's column of labels, by name or number (default: `label`, `target` or the last)",
-    )
-    data("--ignore", nargs="+", default=[], metavar="COLUMN", help="columns that are not inputs")
-    data("--decimal", choices=("point", "comma"), help="a CSV's decimal mark, if the file leaves it in doubt")
+    data("--test-worksheet", metavar="NAME", help="the sheet to test on, if --test is a workbook")
     data(
         "--similarity",
         type=float,
         metavar="S",
         help="leave out an image this like an earlier one of another class (default: 0.95 with figures)",
     )
+    add_table_options(parser)
     how = parser.add_argument_group("training").add_argument
     how("--mode", choices=("train", "tutor"), help="whole epochs, or groups with rehearsal (default: train)")
     how("--criterion", choices=("window", "recognize"), help="when an example is learned (default: window)")
@@ -85,7 +81,7 @@ def run(args: Namespace) -> Report:
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.files import refuse_to_replace, results_folder
     from aplysia.lab.lilarti.engine import open_engine
-    from aplysia.lab.lilarti.study import study
+    from aplysia.lab.lilarti.study import readings, study
 
     names = [NETWORK, CURVE, *(("waves.fst", "waves.vcd") if args.waves else ())]
     # To resume a network into its own folder is to ask for its replacement.
@@ -101,10 +97,18 @@ def run(args: Namespace) -> Report:
     network, training, unseen, left_out, plan = _prepare(args)
     design = None if args.lanes is None else design_for(network.net, LilartiParams(lanes=args.lanes))
     folder = results_folder(args.out, "train", names, force)
+    read = readings(training, unseen)
+    if read and not args.json:  # now, so that a wrong reading can be stopped before a long run
+        print(*read, sep="\n", flush=True)
     options = EngineOptions(out=folder, waves=args.waves, command=args.command)
     with closing(open_engine(args.engine, network.net, design, options)) as engine:
         figures = study(network, training, unseen, engine, plan, folder / NETWORK)
-    figures |= {"engine": str(args.engine), "left_out": left_out, "network": str(folder / NETWORK)}
+    figures |= {
+        "engine": str(args.engine),
+        "read": list(map(vars, read)),
+        "left_out": left_out,
+        "network": str(folder / NETWORK),
+    }
 
     from aplysia.lab.lilarti.curve import save_learning_curve  # Matplotlib would hold up the start
 
@@ -137,9 +141,7 @@ def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str]
                 raise InputError(
                     f"{args.resume} was being trained with --{name} {saved}, which cannot change"
                 )
-        training, unseen, left_out = source.load(network.net.genome, network.record.plan.seed)
-        if training.form != network.form:
-            raise InputError(f"{args.resume} was being trained on other data; give the same --data again")
+        training, unseen, left_out = source.load(network.net.genome, network.record.plan.seed, network.form)
         network.record.adopt(network.examples(training.values, training.labels))
     else:
         genome = read_genome(args.genome) if args.genome else None

@@ -13,7 +13,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aplysia.commands import Report, add_design, add_engine, add_out, chosen_design
+from aplysia.commands import (
+    Report,
+    add_design,
+    add_engine,
+    add_out,
+    add_table_options,
+    chosen_design,
+    table_options,
+)
 from aplysia.golden.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,9 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--http-port", type=int, default=0, metavar="N", help="the page's port (default: any that is free)")
     add("--no-browser", action="store_true", help="only print the page's address")
     add = parser.add_argument_group("LILARTI").add_argument
-    add("--data", default="figures", help="figures, digits, a CSV file or a folder (default: figures)")
+    add("--data", default="figures", help="figures, digits, or a file or folder of yours (default: figures)")
     add("--examples", type=int, metavar="N", help="train on N, drawn by the seed")
     add("--genome", metavar="FILE", help="a .dat or .toml file (default: as for `aplysia train`)")
+    add_table_options(parser)
     add_design(parser, VIEWS, optional=True)
     add_engine(parser)
     add_out(parser)
@@ -52,6 +61,9 @@ def run(args: Namespace) -> Report:
     views = [args.processor] if one_design else VIEWS
     refuse_to_replace([args.out / f"{view}.npz" for view in views] if args.out else [], args.force)
     subjects = {view: (_temperon if view == "temperon" else _lilarti)(args) for view in views}
+    read = getattr(subjects.get("lilarti"), "readings", [])
+    for reading in read:
+        print(reading, file=sys.stderr)
     with ExitStack() as saving:
         with Workbench(subjects, args.http_port) as workbench, suppress(KeyboardInterrupt):
             workbench.runners[args.processor].open().result()
@@ -73,7 +85,7 @@ def run(args: Namespace) -> Report:
     lines += [f"{checked:,} clock cycles checked against the model"] if checked else []
     lines += [f"saved {' and '.join(saved)}; go on with --load"] if saved else []
     figures = {"engine": str(args.engine), "cycles_checked": checked, "failures": failures, "saved": saved}
-    return Report("\n".join(lines), figures, int(bool(failures)))
+    return Report("\n".join(lines), figures | {"read": list(map(vars, read))}, int(bool(failures)))
 
 
 def _temperon(args: Namespace) -> "Subject":
@@ -105,7 +117,7 @@ def _lilarti(args: Namespace) -> "Subject":
     genome = read_genome(args.genome) if args.genome else None
     if genome is None and args.data == "figures":
         genome = example_genome()
-    source = Source(data=args.data, examples=args.examples)
+    source = Source(data=args.data, examples=args.examples, **table_options(args))
     chosen = chosen_design(args) if args.processor == "lilarti" else {}
     design = LilartiParams(**chosen) if chosen else None
     view = LilartiView(source, genome, args.seed, args.engine, EngineOptions(command=args.command), design)

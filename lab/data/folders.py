@@ -14,34 +14,42 @@ from aplysia.lab.data.recipe import TOP_HERTZ, Examples, Recipe, check_size, nat
 
 _NOTES = {"", ".txt", ".md", ".csv", ".json", ".xml", ".db", ".ini"}
 _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
-_GREY = np.array([0.299, 0.587, 0.114])
 
 
 def kind_of(path: Path) -> Literal["table", "image", "sound"]:
+    """By the suffix of its name, or else by its content."""
     suffix = path.suffix.lower()
-    return "image" if suffix in media.PICTURES else "sound" if suffix in media.RECORDINGS else "table"
+    if suffix in media.PICTURES or suffix in media.RECORDINGS:
+        return "image" if suffix in media.PICTURES else "sound"
+    if (suffix and suffix in _NOTES) or not path.is_file():
+        return "table"
+    return "image" if media.is_picture(path) else "sound" if media.is_recording(path) else "table"
 
 
-def media_files(folder: Path) -> list[Path]:
-    """The pictures and recordings under a folder, leaving out hidden files and notes."""
-    files = list(_walk(folder, top=True))
+def media_files(folder: Path, left_out: dict[str, str] | None = None) -> list[Path]:
+    """The pictures and recordings under a folder. Hidden files are passed over, and notes are `left_out`."""
+    files = list(_walk(folder, True, {} if left_out is None else left_out))
     if not files:
         raise InputError(f"{folder}: it holds no pictures or recordings")
     return files
 
 
-def _walk(folder: Path, top: bool) -> Iterator[Path]:
+def _walk(folder: Path, top: bool, left_out: dict[str, str]) -> Iterator[Path]:
     """In natural order. Other kinds of file may lie at the top, but among examples they would be lost."""
     for entry in sorted(folder.iterdir(), key=lambda entry: natural_order(entry.name)):
         if entry.name.startswith((".", "__MACOSX")):
             continue
         if entry.is_dir():
             if top or not entry.is_symlink():  # a link further down could lead round in a circle
-                yield from _walk(entry, top=False)
+                yield from (files := list(_walk(entry, False, left_out)))
+                if not files:
+                    left_out[str(entry)] = "it holds no pictures or recordings"
         elif kind_of(entry) != "table":
             yield entry
         elif not top and entry.suffix.lower() not in _NOTES:
             raise InputError(f"{entry}: not a kind of picture or recording that can be read")
+        else:
+            left_out[str(entry)] = "it is no picture or recording"
 
 
 def subfolders(folder: Path, files: list[Path]) -> list[str] | None:
@@ -50,9 +58,10 @@ def subfolders(folder: Path, files: list[Path]) -> list[str] | None:
     return [file.parts[depth] for file in files] if all(len(f.parts) > depth + 1 for f in files) else None
 
 
-def labelled_files(folder: Path) -> tuple[list[Path], list[str]]:
-    """The files under a folder, and the subfolder that each lies in."""
-    files = media_files(folder)
+def labelled_files(folder: Path) -> tuple[list[Path], list[str], dict[str, str]]:
+    """The files under a folder, the subfolder that each lies in, and what was left out."""
+    left_out: dict[str, str] = {}
+    files = media_files(folder, left_out)
     places = [file.parts[len(folder.parts) :] for file in files]
     for file, place in zip(files, places, strict=True):
         if len(place) == 1:
@@ -61,7 +70,7 @@ def labelled_files(folder: Path) -> tuple[list[Path], list[str]]:
             raise InputError(
                 f"{folder}: {place[0]!r} looks like a split, not a label; give {folder / place[0]}"
             )
-    return files, [place[0] for place in places]
+    return files, [place[0] for place in places], left_out
 
 
 def media_recipe(folder: Path, files: list[Path], side: int, spectrum: tuple[int, int]) -> Recipe:
@@ -92,7 +101,7 @@ def read_media(recipe: Recipe, files: list[Path], labels: list[str] | None) -> E
         elif recipe.colour:
             row[:] = media.read_picture(file, (rows // 3, columns)).ravel()
         else:
-            row[:] = (_GREY @ media.read_picture(file, recipe.shape).reshape(3, -1)).round(12)
+            row[:] = (media.GREY @ media.read_picture(file, recipe.shape).reshape(3, -1)).round(12)
     return Examples(values, labels, list(map(str, files)), recipe)
 
 

@@ -1,7 +1,7 @@
 """Pictures and recordings as inputs: a small retina, and the thesis's power spectrum."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,9 @@ RECORDINGS = {".wav", ".flac", ".ogg", ".mp3"}
 MAX_PIXELS = 80_000_000
 MAX_SAMPLES = 30_000_000
 """Over all channels: five minutes of stereo at 48 kHz."""
+
+GREY = np.array([0.299, 0.587, 0.114])
+_WHITE_INK = 230
 
 QUIETEST = 1e-10
 """The least share of a recording's power that a band is taken to have."""
@@ -36,10 +39,45 @@ def _picture(path: Path) -> Iterator[Image.Image]:
             raise InputError(f"{path}: not a whole picture in a known format") from None
 
 
+def is_picture(path: Path) -> bool:
+    """By its content, for a file whose name does not say."""
+    with path.open("rb") as file, suppress(OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        Image.open(file, formats=("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM"))
+        return True
+    return False
+
+
+def is_recording(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4).startswith((b"RIFF", b"fLaC", b"OggS", b"ID3", b"\xff\xfb"))
+
+
 def picture_shape(path: Path) -> tuple[int, int]:
-    """Rows and columns, as stored."""
-    with _picture(path) as image:
-        return image.height, image.width
+    """Rows and columns once it is upright. A large JPEG gives those of a smaller copy."""
+    with _picture(path) as stored:
+        stored.draft(None, (256, 256))
+        return ImageOps.exif_transpose(stored).size[::-1]
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    """A picture with transparency. One that is drawn all in white would vanish, so it is drawn in black."""
+    pixels = np.array(image.convert("RGBA"))
+    alpha = pixels[..., 3]
+    if alpha.min() < alpha.max() and pixels[alpha > alpha.max() // 2].T[:3].min() >= _WHITE_INK:
+        pixels[..., :3] = 0
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), Image.fromarray(pixels))
+
+
+def fitted_planes(images: NDArray[np.float64], shape: tuple[int, int], colour: bool) -> NDArray[np.float64]:
+    """Examples x planes x rows x columns, in the colours and at the size of a sheet of that `shape`."""
+    planes = 3 if colour else 1
+    if images.shape[1] != planes:
+        images = images.repeat(3, axis=1) if colour else np.einsum("p,eprc->erc", GREY, images)
+    size = shape[1], shape[0] // planes
+    stack = images.reshape(-1, *images.shape[-2:]).astype(np.float32)
+    return np.array(
+        [Image.fromarray(plane).resize(size, Image.Resampling.BOX) for plane in stack], np.float64
+    )
 
 
 def read_picture(path: Path, shape: tuple[int, int]) -> NDArray[np.float64]:
@@ -56,7 +94,7 @@ def read_picture(path: Path, shape: tuple[int, int]) -> NDArray[np.float64]:
                 raise ValueError
             return np.stack([plane / white] * 3)
         if image.has_transparency_data:
-            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+            image = _on_white(image)
         small = image.convert("RGB").resize(shape[::-1], Image.Resampling.BOX)
         return np.moveaxis(np.asarray(small, np.float64), 2, 0) / 255
 

@@ -1,12 +1,12 @@
 """Real impedance-plane traces, from CSV files."""
 
-from array import array
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.data.recipe import Choices
 from aplysia.lab.data.table import Table
 
 MAX_POINTS = 1_000_000
@@ -14,18 +14,16 @@ MAX_POINTS = 1_000_000
 
 def read_trace(path: str | Path, decimal: str | None = None) -> NDArray[np.complex128]:
     """R + jX, less the first reading, from the columns named R and X, or else the last two of up to three."""
-    table = Table(Path(path), decimal=decimal, text_hint="")
+    table = Table(Path(path), Choices(decimal=decimal))
     names = [name.casefold() for name in table.header or ()]
     if "r" in names and "x" in names:
-        columns = [names.index("r"), names.index("x")]
+        places = [names.index("r"), names.index("x")]
     elif table.width in (2, 3):
-        columns = [table.width - 2, table.width - 1]
+        places = [table.width - 2, table.width - 1]
     else:
         raise InputError(f"{path}: a trace has the columns time, R and X, or R and X; this has {table.width}")
-    parts = array("d")
-    for row in table.rows():
-        if len(parts) == 2 * MAX_POINTS:
-            raise InputError(f"{path}: longer than the limit of {MAX_POINTS:,} readings; cut it into pieces")
-        parts.extend(table.numbers(row, columns))
-    trace = np.frombuffer(parts, np.complex128)
+    columns = table.columns(most_rows=MAX_POINTS + 1)
+    if len(columns[0]) > MAX_POINTS:
+        raise InputError(f"{path}: longer than the limit of {MAX_POINTS:,} readings; cut it into pieces")
+    trace = columns[places[0]].checked() + 1j * columns[places[1]].checked()
     return np.asarray(trace - trace[0])

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -26,6 +26,7 @@ DAMAGED_ARRAY = (ValueError, SyntaxError, TypeError, OverflowError, tokenize.Tok
 """What NumPy raises for an `.npy` header that it cannot read."""
 
 _PARTIAL = ".partial."
+_ENCODINGS, _BLOCK = ("utf-8", "utf-8-sig", "utf-16", "cp1252"), 1 << 16
 
 ABOUT = "aplysia"
 """The entry of an archive that holds, as JSON, its kind, its format version and its parameters."""
@@ -101,14 +102,25 @@ def results_folder(out: Path | None, command: str, names: Iterable[str], force: 
         return folder
 
 
+def open_text(path: Path, newline: str | None = None) -> TextIO:
+    """A text file in UTF-8, UTF-16 or Windows-1252. Its first block that is not all ASCII shows which."""
+    import chardet
+
+    with path.open("rb") as file:
+        blocks = (file.read(_BLOCK) for _ in range(1 + path.stat().st_size // _BLOCK))
+        telling = next((block + file.read(_BLOCK) for block in blocks if not block.isascii()), b"")
+    encoding = chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]
+    return path.open(encoding=encoding or "utf-8", errors="replace", newline=newline)
+
+
 def read_text(path: Path, most_characters: int) -> str:
-    """A file that a person typed. One past the limit is refused before the rest of it is read."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    """A file that a person typed. One past the limit is refused before the rest of it is kept."""
+    with open_text(path) as file:
         text = file.read(most_characters + 1)
     if len(text) > most_characters:
         raise InputError(f"{path}: longer than the limit of {most_characters:,} characters")
     if "\0" in text:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8")
+        raise InputError(f"{path}: not text; save it as UTF-8")
     return text
 
 

@@ -11,7 +11,7 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome.sizing import BIAS, HELD, mutual_genome
 from aplysia.golden.lilarti.net import Ints
 from aplysia.golden.lilarti.start import grow
-from aplysia.lab.lilarti.datasets import checked_values
+from aplysia.lab.data.arrays import checked_values
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.training import Record, train

@@ -12,20 +12,25 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.genome import Sheet
 from aplysia.golden.lilarti.net import Ints
-from aplysia.lab.data.recipe import Recipe
+from aplysia.lab.data.arrays import class_names, is_frame, table_of, values_like
+from aplysia.lab.data.recipe import MAX_CLASSES, Recipe
 from aplysia.lab.engines import Engine
-from aplysia.lab.lilarti.datasets import Data, Form, checked_values, class_names
+from aplysia.lab.lilarti.datasets import Data, Form
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
 from aplysia.lab.lilarti.scaling import Scaling
-from aplysia.lab.lilarti.user_data import MAX_CLASSES
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.preprocessing import StandardScaler
     from sklearn.utils.multiclass import check_classification_targets, unique_labels
-    from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+    from sklearn.utils.validation import (
+        check_consistent_length,
+        check_is_fitted,
+        check_random_state,
+        validate_data,
+    )
 except ModuleNotFoundError:
     raise ImportError("LilartiClassifier needs scikit-learn: pip install 'aplysia[sklearn]'") from None
 
@@ -60,8 +65,8 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train a new net, until it has learned every row or reached the limit on epochs."""
-        values, labels = self._checked(X, y, reset=True)
-        data = self._start(values, labels, unique_labels(labels))
+        values, labels, recipe = self._checked(X, y, reset=True)
+        data = self._start(recipe, values, labels, unique_labels(labels))
         self._scaler.fit(values)
         return self._train(data, self.epochs)
 
@@ -75,9 +80,9 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("classes must be passed on the first call to partial_fit")
         if not first and classes is not None and not np.array_equal(unique_labels(classes), self.classes_):
             raise InputError(f"classes must be as in the first call, {self.classes_}, not {classes!r}")
-        values, labels = self._checked(X, y, reset=first)
+        values, labels, recipe = self._checked(X, y, reset=first)
         if first:
-            data = self._start(values, labels, unique_labels(classes))
+            data = self._start(recipe, values, labels, unique_labels(classes))
         else:
             data = _as_data(self.network_.form, values, labels, self.classes_)
         scaler = self._scaler.partial_fit(values)
@@ -93,7 +98,10 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The class's share of the training rows, which is less than one step of an output, breaks ties.
         """
         check_is_fitted(self)
-        outputs = self.network_.outputs(validate_data(self, X, reset=False), self.engine)
+        given = validate_data(
+            self, X, reset=False, skip_check_array=is_frame(X), ensure_all_finite="allow-nan"
+        )
+        outputs = self.network_.outputs(given, self.engine)
         firing = outputs + self.class_count_ / (self.class_count_.sum() + 1)
         return np.asarray(firing / firing.sum(axis=1, keepdims=True))
 
@@ -117,17 +125,28 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return getattr(self, "n_iter_", 0) > 0
 
-    def _checked(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Reals, NDArray[Any]]:
-        values, labels = validate_data(self, X, y, reset=reset)
-        check_classification_targets(labels)
-        return checked_values(values), labels
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
-    def _start(self, values: Reals, labels: NDArray[Any], classes: NDArray[Any]) -> Data:
+    def _checked(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Reals, NDArray[Any], Recipe]:
+        """Plain numbers, the labels, and how `X` became those numbers. A data frame may hold text."""
+        if is_frame(X):
+            labels = validate_data(self, y=y, reset=reset)
+            check_consistent_length(validate_data(self, X, reset=reset, skip_check_array=True), labels)
+        else:
+            X, labels = validate_data(self, X, y, reset=reset, ensure_all_finite="allow-nan")
+        check_classification_targets(labels)
+        if not reset:
+            return values_like(self.network_.form.recipe, X), labels, self.network_.form.recipe
+        values, recipe = table_of(X, str(getattr(y, "name", None) or ""))
+        return values, labels, recipe
+
+    def _start(self, recipe: Recipe, values: Reals, labels: NDArray[Any], classes: NDArray[Any]) -> Data:
         if len(classes) > MAX_CLASSES:
             raise InputError(f"{len(classes):,} classes are more than the limit of {MAX_CLASSES:,}")
-        names, columns = class_names(classes), tuple(getattr(self, "feature_names_in_", ()))
-        recipe = Recipe(kind="table", shape=(1, values.shape[1]), named=bool(columns), inputs=columns)
-        data = _as_data(Form(recipe, (names,)), values, labels, classes)
+        data = _as_data(Form(recipe, (class_names(classes),)), values, labels, classes)
         seed = self.random_state
         self._seed = int(
             seed if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31)

@@ -14,15 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.net import Ints
 from aplysia.golden.lilarti.ports import UNKNOWN as UNKNOWN
+from aplysia.lab.data.arrays import checked_values, class_names, is_frame, table_of
 from aplysia.lab.data.folders import kind_of
+from aplysia.lab.data.reading import Reading
 from aplysia.lab.data.recipe import Examples, Recipe
 from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti import figures
 from aplysia.lab.lilarti.user_data import Column, read_examples, read_like
 
 BUILT_IN = ("figures", "digits")
-LARGEST_VALUE = 1e150
-"""Beyond this, a sum of squares could overflow."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,17 @@ class Data:
     labels: Ints | None
     origins: Sequence[str]
     """A name for each example."""
+    reading: Reading | None = None
+    """What was taken from the user's file, if they came from one."""
 
     @classmethod
     def of(cls, values: ArrayLike, labels: ArrayLike) -> "Data":
-        """From rows of numbers or a stack of images, and a label, or a row of labels, for each."""
-        array, given = checked_values(values), _checked_labels(labels)
+        """From a data frame, rows of numbers or a stack of images, with a label or a row of them each."""
+        given, recipe = _checked_labels(labels), None
+        array = values if is_frame(values) else checked_values(values, gaps=True)
+        if np.ndim(array) == 2 and np.size(array):
+            array, recipe = table_of(array, str(getattr(labels, "name", None) or ""))
+        array = checked_values(array)
         if array.ndim not in (2, 3) or not array.size:
             raise InputError(
                 f"values must be rows of numbers or a stack of images, not of shape {array.shape}"
@@ -73,10 +79,8 @@ class Data:
             )
         found = [np.unique(column, return_inverse=True) for column in given.reshape(len(given), -1).T]
         classes = tuple(class_names(names) for names, _ in found)
-        shape = (array.shape[1], array.shape[2]) if array.ndim == 3 else (1, array.shape[1])
-        form = Form(
-            Recipe(kind="table", shape=shape), classes, float(array.max()) if array.ndim == 3 else None
-        )
+        images = Recipe(kind="table", shape=(array.shape[1], array.shape[-1]))
+        form = Form(recipe or images, classes, None if recipe else float(array.max()))
         origins = [f"example {number}" for number in range(1, len(array) + 1)]
         return cls(form, array.reshape(len(array), -1), np.column_stack([n for _, n in found]), origins)
 
@@ -91,7 +95,7 @@ class Data:
 
     def take(self, rows: Ints) -> "Data":
         labels = None if self.labels is None else self.labels[rows]
-        return Data(self.form, self.values[rows], labels, [self.origins[row] for row in rows])
+        return Data(self.form, self.values[rows], labels, [self.origins[row] for row in rows], self.reading)
 
     def split(self, examples: int | None = None, seed: int = 0) -> tuple["Data", "Data"]:
         """That many examples, or three quarters, drawn with each label in proportion; and the rest."""
@@ -106,17 +110,6 @@ class Data:
         return self.take(rng.permutation(rows[:count])), self.take(np.sort(rows[count:]))
 
 
-def checked_values(values: ArrayLike) -> NDArray[np.float64]:
-    try:
-        array = np.asarray(values, np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"values must be an array of numbers ({error})") from None
-    bad = np.argwhere(~(np.abs(np.atleast_1d(array)) <= LARGEST_VALUE))
-    if len(bad):
-        raise InputError(f"the value at {bad[0].tolist()} is not a number within {LARGEST_VALUE:g} of 0")
-    return array
-
-
 def _checked_labels(labels: ArrayLike) -> NDArray[Any]:
     """The labels as an array of one kind: all numbers, or else all text."""
     given = np.asarray(labels, object)
@@ -127,17 +120,6 @@ def _checked_labels(labels: ArrayLike) -> NDArray[Any]:
         return np.reshape(class_names(given.flat), given.shape)
     typed = np.asarray(labels)
     return np.array(given.tolist()) if typed.dtype == object else typed
-
-
-def class_names(labels: Iterable[object]) -> tuple[str, ...]:
-    """Labels as text, with 1.0 as 1, so that a class has one name in any array or table."""
-
-    def name(label: object) -> str:
-        if isinstance(label, float | np.floating) and label.is_integer():
-            return str(int(label))
-        return label.decode(errors="replace") if isinstance(label, bytes) else str(label)
-
-    return tuple(map(name, labels))
 
 
 def figure_data(shape: tuple[int, int] = (11, 11)) -> Data:
@@ -164,17 +146,18 @@ def load_data(
     label: Column | None = None,
     ignore: Column | Sequence[Column] = (),
     decimal: str | None = None,
+    **more: Any,
 ) -> Data:
-    """The figures, the digits, a CSV file, or a folder with a subfolder of pictures or sounds per label."""
+    """The figures, the digits, a table, a file of arrays, or a folder. `more` is as for `read_examples`."""
     if _built_in(source):
         if label or ignore:
             raise InputError(f"the {source} have no columns for --label or --ignore")
         return figure_data() if source == "figures" else digit_data()
-    examples = read_examples(source, label, ignore, decimal)
-    return _as_data(Form(examples.recipe, (examples.classes,)), examples)
+    examples = read_examples(source, label, ignore, decimal, **more)
+    return _as_data(Form(examples.recipe, (examples.classes,), examples.white), examples, source)
 
 
-def load_like(form: Form, source: str | Path, labelled: bool = False, decimal: str | None = None) -> Data:
+def load_like(form: Form, source: str | Path, labelled: bool = False, **choices: Any) -> Data:
     """More data for a net that learned examples of that form. A label that it never met is `UNKNOWN`."""
     if _built_in(source):
         data = figure_data(form.recipe.shape) if source == "figures" else digit_data()
@@ -182,12 +165,17 @@ def load_like(form: Form, source: str | Path, labelled: bool = False, decimal: s
             raise InputError(f"the network was not trained on data like the {source}")
         return data
     path = Path(source)
+    recipe = replace(form.recipe, classes=form.classes[0] if len(form.classes) == 1 else ())
     if form.white is not None and (path.is_dir() or kind_of(path) == "image"):
-        examples = read_like(replace(form.recipe, kind="image"), [path], labelled)
+        examples = read_like(replace(recipe, kind="image"), [path], labelled)
         examples = replace(examples, values=examples.values * form.white)
     else:
-        examples = read_like(form.recipe, [path], labelled, decimal)
-    return _as_data(form, examples)
+        examples = read_like(recipe, [path], labelled, **choices)
+    if form.white and examples.white and not 1 / 8 < examples.white / form.white < 8:
+        raise InputError(
+            f"{path}: its pixels run to {examples.white:g}, but those that the net learned to {form.white:g}"
+        )
+    return _as_data(form, examples, source)
 
 
 def _built_in(source: str | Path) -> bool:
@@ -199,7 +187,7 @@ def _built_in(source: str | Path) -> bool:
     return source in BUILT_IN
 
 
-def _as_data(form: Form, examples: Examples) -> Data:
+def _as_data(form: Form, examples: Examples, source: str | Path) -> Data:
     numberings = [{name: number for number, name in enumerate(names)} for names in form.classes]
 
     @functools.cache
@@ -208,4 +196,4 @@ def _as_data(form: Form, examples: Examples) -> Data:
         return [known.get(word, UNKNOWN) for known, word in zip(numberings, words, strict=False)]
 
     labels = np.array(list(map(numbered, examples.labels))) if examples.labels else None
-    return Data(form, checked_values(examples.values), labels, examples.origins)
+    return Data(form, checked_values(examples.values), labels, examples.origins, Reading.of(source, examples))

@@ -15,8 +15,9 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.ports import Ports
+from aplysia.lab.data.arrays import values_like
 from aplysia.lab.lilarti import probing
-from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form, checked_values
+from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.scaling import Scaling
@@ -87,8 +88,8 @@ class Network:
         return Ports.of(self.net)
 
     def examples(self, values: ArrayLike, labels: Ints | None = None) -> Ints:
-        """Rows of EXT for rows or images in the data's units. Labels press the keys that teach."""
-        array, size = checked_values(values), self.form.recipe.size
+        """Rows of EXT for a data frame, rows or images in their units. Labels press the keys that teach."""
+        array, size = values_like(self.form.recipe, values), self.form.recipe.size
         if array.shape[1:] not in ((size,), self.form.recipe.shape):
             raise InputError(
                 f"the network takes examples of {size:,} values, one a row, not the shape {array.shape}"

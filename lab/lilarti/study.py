@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 from aplysia.golden.lilarti.ports import Ports
-from aplysia.lab.lilarti.datasets import Data, figure_data, load_data, load_like
+from aplysia.lab.data.reading import Reading
+from aplysia.lab.data.recipe import Choices
+from aplysia.lab.lilarti.datasets import BUILT_IN, UNKNOWN, Data, Form, figure_data, load_data, load_like
 from aplysia.lab.lilarti.network import Network, share_right
 from aplysia.lab.lilarti.network_files import save_network
 from aplysia.lab.lilarti.similarity import near_duplicates
@@ -26,27 +28,37 @@ FIGURE_SIMILARITY = 0.95
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class Source(Choices):
     """Where the examples come from, as the options of `aplysia train` say."""
 
     data: str
     test: str | None = None
     examples: int | None = None
-    label: str | None = None
-    ignore: list[str] = field(default_factory=list)
-    decimal: str | None = None
+    test_worksheet: str | None = None
     similarity: float | None = None
 
-    def load(self, genome: Genome | None, seed: int) -> tuple[Data, Data, dict[str, str]]:
-        """The examples to train on, those to test on, and each one left out with the one it resembles."""
-        data = load_data(self.data, self.label, self.ignore, self.decimal)
+    def load(
+        self, genome: Genome | None, seed: int, like: Form | None = None
+    ) -> tuple[Data, Data, dict[str, str]]:
+        """The examples to train on, those to test on, and each one left out with the one it resembles.
+
+        A saved network's form, as `like`, has the data read as it was before.
+        """
+        choices = {field.name: getattr(self, field.name) for field in fields(Choices)}
+        if like is None or self.data in BUILT_IN:
+            data = load_data(self.data, **choices)
+        else:
+            data = load_like(like, self.data, labelled=True, **choices)
         figures = self.data == "figures"
         if figures and genome is not None:
             data = figure_data(_retina(genome))
+        if like is not None and (data.form != like or UNKNOWN in data.known_labels):
+            raise InputError(f"the network was trained on other data than {self.data}; give the same --data")
         everything = self.examples is None and (figures or self.test is not None)
         training, unseen = data.split(len(data) if everything else self.examples, seed)
         if self.test is not None:
-            unseen = load_like(data.form, self.test, labelled=True, decimal=self.decimal)
+            choices["worksheet"] = self.test_worksheet
+            unseen = load_like(data.form, self.test, labelled=True, **choices)
         if self.similarity is None and not figures:
             return training, unseen, {}
         if not data.form.pixels:
@@ -56,6 +68,11 @@ class Source:
         twins = near_duplicates(images, training.known_labels, threshold)
         left_out = {training.origins[later]: training.origins[earlier] for later, earlier in twins.items()}
         return training.take(np.delete(np.arange(len(training)), list(twins))), unseen, left_out
+
+
+def readings(*parts: Data) -> list[Reading]:
+    """What was taken from the user's files for these, once for each file."""
+    return list({id(data.reading): data.reading for data in parts if data.reading}.values())
 
 
 def _retina(genome: Genome) -> tuple[int, int]:

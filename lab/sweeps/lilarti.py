@@ -16,7 +16,7 @@ from aplysia.lab.lilarti.genomes import EXAMPLE, read_genome
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.sized import grow_sized
-from aplysia.lab.lilarti.study import Source
+from aplysia.lab.lilarti.study import Source, readings
 from aplysia.lab.sweeps.trial import Batch, kind_of, plain_fields
 
 _SOURCE, _PLAN = plain_fields(Source), plain_fields(Plan)
@@ -27,7 +27,9 @@ _CONSTANTS = {
     for name, kind in plain_fields(holder).items()
     if kind is not str
 }
-_SETTINGS = {**_SOURCE, "ignore": str, "genome": str, "hidden": int, **_PLAN, **_CONSTANTS}
+_LISTS = dict.fromkeys(("ignore", "keep", "missing"), str)
+"""Settings that list several things, parted by commas."""
+_SETTINGS = {**_SOURCE, **_LISTS, "genome": str, "hidden": int, **_PLAN, **_CONSTANTS}
 _FILES = {"data": BUILT_IN, "test": BUILT_IN, "genome": (EXAMPLE,)}
 """The settings that name a file, unless they are one of these words."""
 _MEASURES = {"ending": str, "passes_taken": int, "passes_per_example": float}
@@ -53,14 +55,14 @@ class LilartiTrial:
         files = [file for path in paths.values() for file in (path, *path.rglob("*")) if not file.is_dir()]
         self.identity = f"{sorted(given.items())} {digest(files=files)}"
         given |= {key: str(path.absolute()) for key, path in paths.items()}
-        ignore = [name.strip() for name in given.get("ignore", "").split(",") if name]
-        self._source = Source(ignore=ignore, **{key: given[key] for key in given.keys() & _SOURCE})
+        given |= {key: [name.strip() for name in given.get(key, "").split(",") if name] for key in _LISTS}
+        self._source = Source(**{key: given[key] for key in given.keys() & {*_SOURCE, *_LISTS}})
         self._plan = {key: given[key] for key in given.keys() & _PLAN}
         self._constants = {key: value for key, value in given.items() if "." in key}
         self._genome = read_genome(given["genome"]) if "genome" in given else None
         self._hidden = given.get("hidden")
         Plan(**self._plan)
-        self._prepare(seed=0)
+        self.readings = readings(*self._prepare(seed=0)[1:])
 
     @staticmethod
     def kind(name: str) -> type:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.params import MAX_CELLS, MAX_SENSES
+from aplysia.lab.data.recipe import Choices
 from aplysia.lab.data.table import Table
-from aplysia.lab.data.table.cells import is_number
 from aplysia.lab.files import DAMAGED_ARRAY, Archive
 from aplysia.lab.temperon.thesis import read_weights_dat
 
@@ -29,7 +29,7 @@ def read_weights(path: str | PathLike[str], decimal: str | None = None) -> NDArr
         case ".npy":
             return _read_npy(path)
         case ".csv" | ".tsv" | ".txt":
-            return _read_table(Table(path, decimal=decimal, text_hint=""))
+            return _read_table(Table(path, Choices(decimal=decimal)))
     raise InputError(f"{path}: weights must be in a .dat, .npy, .npz, .csv, .tsv or .txt file")
 
 
@@ -45,15 +45,11 @@ def _read_table(table: Table) -> NDArray[np.float64]:
         raise InputError(
             f"{table.path}: it has {table.width:,} columns, and the limit is {MAX_CELLS + MAX_SENSES:,}"
         )
-    # A first column of names, or one with no heading as pandas and R write it, only labels the rows.
-    first = next(table.rows())[1][0]
-    labelled = bool(table.header and (not table.header[0] or not is_number(first)))
-    columns = list(range(labelled, table.width))
-    rows: list[NDArray[np.float64]] = []
-    for row in table.rows():
-        if len(rows) == len(columns):
-            raise InputError(
-                f"{table.path}: it has more rows than columns; each cell needs a row of all its sources"
-            )
-        rows.append(np.array(table.numbers(row, columns)))
-    return np.array(rows)
+    columns = table.columns(most_rows=table.width + 1)
+    if table.header and not (columns[0].heading and columns[0].numeric):
+        del columns[0]  # a column of names, or one with no heading as pandas and R write it, labels the rows
+    if not columns or len(columns[0]) > len(columns):
+        raise InputError(
+            f"{table.path}: it has more rows than columns; each cell needs a row of all its sources"
+        )
+    return np.column_stack([column.checked() for column in columns])

@@ -38,9 +38,7 @@ class Course:
         network = load_network(path)
         record = network.record or Record(network.plan())
         try:
-            training, unseen, _ = source.load(network.net.genome, record.plan.seed)
-            if training.form != network.form:
-                raise InputError(f"it was trained on other data than {source.data}")
+            training, unseen, _ = source.load(network.net.genome, record.plan.seed, network.form)
             return cls(network, replace(record, plan=replace(record.plan, passes=None)), training, unseen)
         except InputError as error:
             raise InputError(f"{path}: {error}; give the workbench the same --data and --examples") from None

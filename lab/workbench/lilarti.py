@@ -16,7 +16,7 @@ from aplysia.lab.engines import Engine, EngineOptions
 from aplysia.lab.lilarti.datasets import UNKNOWN
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.study import Source
+from aplysia.lab.lilarti.study import Source, readings
 from aplysia.lab.workbench import actions, waves
 from aplysia.lab.workbench.course import Course
 from aplysia.lab.workbench.held import Watched
@@ -142,6 +142,7 @@ class LilartiView:
         if self._engine and network.net.genome != self._course.network.net.genome:
             self.close()  # another genome may need a larger processor
         self._course: Course = course
+        self.readings = readings(course.training)
         self._layout, self._shown = waves.layout(network.net), dict[str, Any]()
         axis = None if network.form.pixels else 0
         low, high = np.asarray(values.min(axis)), np.asarray(values.max(axis))

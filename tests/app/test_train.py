@@ -25,10 +25,12 @@ def test_the_figures_are_learned_and_then_named(aplysia):
 
     imsave("last.png", figures()[-1], cmap="gray")
     np.savetxt("rows.csv", [figures()[1].ravel(), np.zeros(121)], "%d", ",")
-    assert aplysia("recognize", "run/network.npz", "last.png", "rows.csv").out.splitlines() == [
+    lines = aplysia("recognize", "run/network.npz", "last.png", "rows.csv").out.splitlines()
+    assert [*lines[:4], lines[-1]] == [
         "last.png: A=90 B=2 C=120 D=1.2",
         "rows.csv, row 1: A=0 B=1 C=0 D=0.8",
         "rows.csv, row 2: I don't know",
+        "Read 2 examples from rows.csv",
         "Named 2 of 3 on engine golden",
     ]
     assert "not trained on data like the digits" in aplysia("recognize", "run/network.npz", "digits").err

@@ -1,4 +1,4 @@
-"""Reading a table of numbers from a CSV file, and naming the row and column of whatever is wrong with it.
+"""Finding the table in a text file or a workbook, and giving it as columns.
 
 The `csv` module splits the rows. The separator is the one that yields the most numbers, because
 `csv.Sniffer` and other general detectors take a decimal comma for it, or are misled by a title.
@@ -8,112 +8,123 @@ import csv
 import itertools
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.data.table.cells import evident_mark, is_missing, is_number, number
-from aplysia.lab.data.table.header import find_data, usual
+from aplysia.lab.data.recipe import Choices, check_size
+from aplysia.lab.data.table.cells import evident_mark, is_number
+from aplysia.lab.data.table.column import TEXT, Column
+from aplysia.lab.data.table.header import Row, Top, extent, usual
+from aplysia.lab.data.table.workbook import WORKBOOKS, read_sheet
+from aplysia.lab.files import open_text
 
 MAX_LINE = 4_000_000
 """The most characters in one line."""
 
-Row = tuple[int, list[str]]
-"""A row's number, as a spreadsheet shows it, and its cells."""
-
 _MARKS = {"point": ".", "comma": ","}
 _SEPARATORS = "\t;|, "
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 50_000
-_LARGEST = 1e150
-"""Scaling squares the values."""
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 100_000
+_BLOCK_CELLS = 1 << 16
 
 
 class Table:
-    """A CSV file, read row by row. Its form is worked out from the first rows.
+    """A table whose layout is worked out from its first rows.
 
-    `names` are columns that the caller expects; a row that holds them all is the header. `decimal` is
-    "point" or "comma", for a file that does not show which it uses.
+    `names` are columns that the caller expects, and `known` are words that it expects among the data.
     """
 
     def __init__(
-        self,
-        path: Path,
-        names: Collection[str] = (),
-        decimal: str | None = None,
-        text_hint: str = "; for a column of text, use --label or --ignore",
+        self, path: Path, choices: Choices, names: Collection[str] = (), known: Collection[str] = ()
     ) -> None:
-        if decimal not in (None, *_MARKS):
-            raise InputError(f"decimal must be 'point' or 'comma', not {decimal!r}")
-        self.path, self._text_hint = path, text_hint
-        lines = self._first_lines()
-        self._separator = max(_SEPARATORS, key=lambda separator: self._fit(lines, separator))
-        sample = list(self._split(lines, self._separator))
-        start, header = find_data([cells for _, cells in sample], names)
-        if all(cells == header for _, cells in sample[start:]):
+        if choices.decimal not in (None, *_MARKS):
+            raise InputError(f"decimal must be 'point' or 'comma', not {choices.decimal!r}")
+        self.path, self.source, self._missing = path, str(path), choices.missing
+        self.left_out: dict[str, str] = {}
+        """Other sheets, and the rows above the data, each with the reason."""
+        mark, self._separator, self._sheet = _MARKS.get(choices.decimal or ""), ",", None
+        if path.suffix.lower() in WORKBOOKS:
+            name, self._sheet, others = read_sheet(path, choices.worksheet, names, mark or ".")
+            self.left_out |= {f"sheet {other!r}": f"the table is in {name!r}" for other in others}
+            sample = self._sheet[:_SAMPLE_LINES]
+        else:
+            lines = self._first_lines()
+            self._separator = max(_SEPARATORS, key=lambda separator: self._fit(lines, separator))
+            sample = list(self._split(lines, self._separator))
+        try:
+            start, header = Top(sample, known).find(names, choices.header) if sample else (0, None)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        body = [cells for _, cells in sample[start:] if cells != header]
+        if not body:
             raise InputError(f"{path}: it has no rows of data")
-        self._first_row, self._header = sample[start][0], header
-        body = [cells for _, cells in sample[start:]]
+        self._first_row, self._repeat = sample[start][0], header
+        self.left_out |= {f"row {n}": "a title or units" for n, cells in sample[:start] if cells != header}
 
-        usual_end = usual(max(i for i, cell in enumerate(cells) if cell) for cells in body)
-        filled = [i for cells in [header or [], *body] for i, cell in enumerate(cells) if cell]
-        last_named = max((i for i, cell in enumerate(header or []) if cell), default=0)
-        self._left, self._right = min(filled), max(usual_end, last_named) + 1
+        self._right = usual(map(extent, body))
+        if header and len(header) == self._right - 1 and _row_names(body):
+            header = ["", *header]  # R gives its row names no heading
+        self._left = min(
+            next(n for n, cell in enumerate(cells) if cell) for cells in [header or body[0], *body]
+        )
+        fuller = [
+            n for n, count in enumerate(np.bincount(list(map(extent, body)))) if 10 * count > len(body) + 9
+        ]
+        self._right = max(self._right, extent(header) if header else max(fuller, default=0))
+        self.width = self._right - self._left
         self.header = None if header is None else self._fitted(header)
         """The columns' names, if the file gives them."""
-        self.width = self._right - self._left
-        self._mark = _MARKS[decimal] if decimal else evident_mark(body, self._separator)
+        self._mark = mark or evident_mark(body, self._separator)
 
-    def rows(self) -> Iterator[Row]:
+    def columns(self, most_rows: int | None = None) -> list[Column]:
+        """The whole table, or that many of its rows."""
+        blocks, rows = [], 0
+        for block in self._blocks(most_rows):
+            blocks.append(block)
+            check_size(self.path, rows := rows + len(block[0]), self.width - 1 or 1)
+        return self._columns(blocks)
+
+    def blocks(self) -> Iterator[list[Column]]:
+        """The same a few rows at a time, which for a text file takes constant memory."""
+        return (self._columns([block]) for block in self._blocks(None))
+
+    def _columns(self, blocks: list[tuple[list[int], NDArray[Any]]]) -> list[Column]:
+        rows = np.concatenate([numbers for numbers, _ in blocks])
+        cells = (np.concatenate([grid[:, n] for _, grid in blocks]) for n in range(self.width))
+        return [
+            Column.of(heading, place, self.source, rows, next(cells), self._mark, self._missing)
+            for place, heading in enumerate(self.header or [""] * self.width, 1)
+        ]
+
+    def _blocks(self, most_rows: int | None) -> Iterator[tuple[list[int], NDArray[Any]]]:
+        rows = itertools.islice(self._rows(), most_rows)
+        while block := list(itertools.islice(rows, max(64, _BLOCK_CELLS // self.width))):
+            yield [row for row, _ in block], np.array([cells for _, cells in block], TEXT)
+
+    def _rows(self) -> Iterator[Row]:
         """Every row of data, with exactly `width` cells."""
-        for row, cells in self._split(self._lines(), self._separator):
-            if row < self._first_row or cells == self._header:
+        for row, cells in self._sheet or self._split(self._lines(), self._separator):
+            if row < self._first_row or cells == self._repeat:
                 continue
-            if any(cells[: self._left]) or any(cells[self._right :]):
-                raise InputError(f"{self.path}, row {row}: it has more than the table's {self.width} columns")
-            yield row, self._fitted(cells)
-
-    def numbers(self, row: Row, columns: list[int]) -> list[float]:
-        """Some of a row's cells as numbers. One that is not is refused with its row and column."""
-        cells = [row[1][column] for column in columns]
-        text = "".join(cells)
-        if "_" not in text and (self._mark == "." or "." not in text):
-            with suppress(ValueError):  # the quick way, for cells that are all plain
-                plain = [cell.replace(",", ".") for cell in cells] if self._mark == "," else cells
-                values = list(map(float, plain))
-                if sum(map(abs, values)) < _LARGEST:
-                    return values
-        return [self._number(row, column) for column in columns]
-
-    def complaint(self, row: Row, column: int, cause: str) -> InputError:
-        name = f" ({self.header[column][:40]!r})" if self.header and self.header[column] else ""
-        return InputError(f"{self.path}, row {row[0]}, column {column + 1}{name}: {cause}")
-
-    def _number(self, row: Row, column: int) -> float:
-        cell = row[1][column]
-        readings = {number(cell, mark) for mark in self._mark or ".,"}
-        value = max((reading for reading in readings if reading is not None), default=None)
-        if is_missing(cell):
-            cause = "the value is missing; fill it in or remove the row"
-        elif len(readings - {None}) > 1:
-            cause = f"{cell} can be read in two ways; give --decimal point or --decimal comma"
-        elif value is None and is_number(cell):
-            cause = f"{cell} has another decimal mark than the rest of the table"
-        elif value is None:
-            cause = f"{cell[:40]!r} is not a number{self._text_hint}"
-        elif not abs(value) < _LARGEST:
-            cause = f"{cell[:40]} is larger than the limit of {_LARGEST:g}"
-        else:
-            return value
-        raise self.complaint(row, column, cause)
+            if self._left or len(cells) != self._right:
+                if any(cells[: self._left]) or any(cells[self._right :]):
+                    raise InputError(
+                        f"{self.path}, row {row}: it has more than the table's {self.width} columns"
+                    )
+                cells = self._fitted(cells)
+            yield row, cells
 
     def _fitted(self, cells: list[str]) -> list[str]:
         return cells[self._left : self._right] + [""] * (self._right - max(len(cells), self._left))
 
     def _lines(self) -> Iterator[str]:
-        with self.path.open(encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+        with open_text(self.path, newline="") as file:
             while line := file.readline(MAX_LINE + 1):
                 if "\0" in line:
-                    raise InputError(f"{self.path}: not UTF-8 text; save the table as CSV in UTF-8")
+                    raise InputError(f"{self.path}: not text, a workbook, an .npz file or an IDX file")
                 if len(line) > MAX_LINE:
                     raise InputError(
                         f"{self.path}: a line is longer than the limit of {MAX_LINE:,} characters"
@@ -125,7 +136,7 @@ class Table:
         for line in self._lines():
             lines.append(line)
             filled, characters = filled + bool(line.strip(_SEPARATORS + "\r\n")), characters + len(line)
-            if filled >= _SAMPLE_LINES or (characters > _SAMPLE_CHARACTERS and filled >= 20):
+            if filled >= _SAMPLE_LINES or (characters > _SAMPLE_CHARACTERS and filled >= 30):
                 break
         return lines
 
@@ -139,10 +150,18 @@ class Table:
         except csv.Error as error:
             raise InputError(f"{self.path}, row {row + 1}: {error}; is a quotation mark left open?") from None
 
-    def _fit(self, lines: list[str], separator: str) -> tuple[int, bool]:
-        """How many numbers a usual row has with this separator, and whether it parts the row at all."""
+    def _fit(self, lines: list[str], separator: str) -> tuple[bool, int]:
+        """Whether this parts a usual row; and its numbers, less the cells that hold another separator."""
         try:
-            rows = [cells for _, cells in itertools.islice(self._split(lines, separator), 50)]
+            rows = [cells for _, cells in itertools.islice(self._split(lines, separator), 100)][-50:]
         except InputError:
-            return -1, False
-        return usual(sum(map(is_number, cells)) for cells in rows), usual(map(len, rows)) > 1
+            return False, -MAX_LINE
+        others = set(_SEPARATORS) - {separator, " "}
+        scores = (sum(is_number(cell) or -bool(others & set(cell)) for cell in cells) for cells in rows)
+        return usual(map(len, rows)) > 1, usual(scores)
+
+
+def _row_names(body: list[list[str]]) -> bool:
+    """Whether the first cells all differ, and are words or whole numbers."""
+    firsts = {cells[0] for cells in body}
+    return len(firsts) == len(body) and all(cell.isdecimal() or not is_number(cell) for cell in firsts)

@@ -12,11 +12,12 @@ from aplysia.lab.lilarti.training import Record
 
 def specimen_of(network: Network, data: Data | None = None, example: int = 1) -> Specimen:
     """The network, shown that example of `data`, counted from 1, with its label if it has one."""
-    history = {"training": _training(network.record)} if network.record else {}
+    history: Facts = {"training": _training(network.record)} if network.record else {}
     if data is None:
         return Specimen(network.net, history=history)
     one = data.take(np.array([whole_number("--example", example, 1, len(data)) - 1]))
     labels = None if one.labels is None else network.labels(one)
+    history["read"] = [data.reading] if data.reading else []
     history["input"] = {"name": one.origins[0], "answer": network.names(one.values)[0]}
     return Specimen(
         network.net, probing.terminals(network.net, network.examples(one.values, labels)), history

@@ -184,10 +184,10 @@ def test_a_bad_toml_file_gets_its_line_and_cause(old, new, line, cause):
     [
         ("net.txt", b"", "must end in .dat or .toml"),
         ("net.dat", b"", "net.dat, line 1: there is no LEVELPARM section"),
-        ("net.dat", SMALL_DAT.encode("utf-16"), "save it as UTF-8"),
+        ("net.dat", SMALL_DAT.encode() + bytes(4), "save it as UTF-8"),
         ("net.toml", b" " * (MAX_CHARACTERS + 1), "longer than the limit"),
     ],
-    ids=["suffix", "empty", "utf-16", "long"],
+    ids=["suffix", "empty", "binary", "long"],
 )
 def test_the_command_names_a_bad_file_in_one_line_and_writes_nothing(aplysia, name, content, cause):
     Path(name).write_bytes(content)

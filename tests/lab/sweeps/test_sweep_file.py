@@ -69,5 +69,4 @@ def test_a_bad_file_gets_its_name_and_the_cause(read, text, cause):
 
 
 def test_another_encoding_is_named(read):
-    with pytest.raises(InputError, match="not UTF-8"):
-        read(TEMPERON, "utf-16")
+    assert read(TEMPERON, "utf-16").columns == read(TEMPERON).columns

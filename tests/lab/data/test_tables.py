@@ -44,6 +44,8 @@ SAVED_AS = {
     "excel": "\ufeff" + CLEAN.replace("\n", "\r\n") + ",,\r\n",
     "carriage returns": CLEAN.replace("\n", "\r"),
     "windows-1252": CLEAN.replace("length", "länge").encode("cp1252"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "R": '"length" "mass" "species"\n' + each_line(BODY.replace(",", " "), '"r{n}" {line}'),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", " | "),
     "spaces": each_line(CLEAN.replace(",", "   "), "  {line} "),
@@ -78,16 +80,8 @@ def test_the_label_and_ignored_columns_go_by_name_or_number(saved, label):
     assert examples.labels == ["1400.5", "12", "0.25", "1500", "3"]
 
 
-def test_an_input_that_counts_the_rows_is_kept_with_a_warning(saved):
-    path = saved("sample,x,y\n" + "".join(f"{n},{n % 7},{n // 20}\n" for n in range(5, 40)))
-    with pytest.warns(UserWarning, match="column 'sample' counts the rows") as caught:
-        assert read_examples(path).recipe.inputs == ("sample", "x")
-    assert len(caught) == 1
-
-
 def test_a_column_headed_label_is_the_label_wherever_it_stands(saved):
-    with pytest.warns(UserWarning, match="from column 'Label'"):
-        examples = read_examples(saved("Label,a,b\n7,0,1\n3,1,0\n"))
+    examples = read_examples(saved("Label,a,b\n7,0,1\n3,1,0\n"))
     assert (examples.labels, examples.values.tolist()) == (["7", "3"], [[0, 1], [1, 0]])
     assert read_examples(saved("target,a,class\n7,0,1\n3,1,0\n")).labels == ["1", "0"]
 
@@ -125,28 +119,23 @@ def test_a_number_that_reads_two_ways_needs_the_option(saved):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.replace("0.25", ""), r"row 4, column 2 \('mass'\): the value is missing"),
-        (CLEAN.replace("5.1,1400.5", "NA,NaN"), r"row 2, column 1 \('length'\): the value is missing"),
-        (BODY.replace("5.1", ""), "row 1, column 1: the value is missing"),
         (BODY.replace("5.1", "5.l"), "row 1, column 1: '5.l' is not a number"),
         ("Title\n\n" + CLEAN.replace("12", "heavy"), r"row 5, column 2 \('mass'\): 'heavy' is not a number"),
-        ("colour,x,y\nred,1,a\nblue,2,b\n", r"row 2, column 1 \('colour'\): .* --label or --ignore"),
         (CLEAN.replace("12", "inf"), "row 3, column 2 .* not a number"),
         (CLEAN.replace("12", "1_2"), "row 3, column 2 .* not a number"),
         (CLEAN.replace("12", "1e999"), "row 3, column 2 .* larger than the limit"),
         (GERMAN.replace("6,5", "6.5"), "row 6, column 1 .* another decimal mark"),
-        (CLEAN.replace("12,setosa", "12"), "row 3, column 3 .* the label is missing"),
         (CLEAN.replace("12", "1,2"), "row 3: it has more than the table's 3 columns"),
         (CLEAN.replace("1500,", '1500,"'), "row 5, column 3 .* quotation mark"),
         (CLEAN.replace("setosa", "virginica"), "learning needs two or more"),
         ("".join(f"{n},{n}.5\n" for n in range(30)), "classes, not measurements"),
-        ("1\n2\n", "a column of numbers beside the label"),
+        ("1\n2\n", "a column of inputs beside the label"),
         ("length,mass,species\n", "no rows of data"),
         ("", "no rows of data"),
         ("a,b\na,b\n", "no rows of data"),
-        (CLEAN.encode("utf-16"), "save the table as CSV in UTF-8"),
+        (CLEAN.encode() + bytes(9), "not text"),
     ],
-    ids=range(20),
+    ids=range(15),
 )
 def test_a_bad_table_gets_its_place_and_cause(saved, content, cause):
     with pytest.raises(InputError, match=rf"data\.csv.*{cause}"):

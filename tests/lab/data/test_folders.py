@@ -75,6 +75,29 @@ def test_a_picture_reads_the_same_however_it_is_stored(tmp_path):
     assert np.allclose(read_like(Recipe(kind="image", shape=(4, 6)), files).values * 255, RAMP.ravel())
 
 
+@pytest.mark.parametrize("ink", [0, 255])
+def test_a_shape_on_a_transparent_ground_shows_in_black_or_white_ink(tmp_path, ink):
+    file = picture(tmp_path / "a.png", np.dstack([np.full((4, 6, 3), ink, np.uint8), 255 - RAMP]))
+    assert np.allclose(read_like(Recipe(kind="image", shape=(4, 6)), [file]).values * 255, RAMP.ravel())
+
+
+def test_the_retina_fits_pictures_once_they_are_upright(tmp_path):
+    turned = Image.Exif()
+    turned[274] = 6
+    for name in ("a/1.jpg", "b/1.jpg"):
+        picture(tmp_path / name, np.zeros((600, 1200), np.uint8), exif=turned)
+    assert read_examples(tmp_path).recipe.shape == (16, 8)
+
+
+def test_files_with_no_suffix_go_by_their_content_and_an_empty_class_is_named(pictures):
+    picture(pictures / "plain/scan", RAMP, format="PNG")
+    (pictures / "empty").mkdir()
+    (pictures / "up/README").write_text("P1 and P2")
+    examples = read_examples(pictures)
+    assert examples.classes == ("down", "plain", "up")
+    assert set(examples.left_out) == {str(pictures / "empty"), str(pictures / "up/README")}
+
+
 def test_colour_is_kept_and_large_pictures_shrink(tmp_path):
     for name, colour in {"red": (255, 0, 0), "green": (0, 255, 0)}.items():
         picture(tmp_path / name / "a.png", np.full((40, 80, 3), colour, np.uint8))
