@@ -107,7 +107,7 @@ def numbering(column: Column) -> bool | None:
     if column.wordy.any() or len(values) < 2 or not np.isfinite(values).all():
         return False
     steps, enough = np.diff(values), len(values) >= FEW // 2
-    if (values % 1).any():  # a clock
+    if (values != np.rint(values)).any():  # a clock
         return None if enough and steps[0] > 0 and np.allclose(steps, steps[0], 1e-3, 0) else False
     ordered = max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9
     different = len(np.unique(values))
@@ -121,7 +121,9 @@ def numbering(column: Column) -> bool | None:
         counts and len(values) >= 2 * FEW and not ordered
     ):
         return True
-    return None if distinct and ordered and enough else False
+    # Measurements that lay so close together would have coincided several times.
+    crowded = different == len(values) >= 10 * np.median(np.diff(np.sort(values)))
+    return None if enough and ((distinct and ordered) or crowded) else False
 
 
 def no_input(column: Column, headed: bool) -> str | None:
@@ -153,7 +155,8 @@ def holds_numbers(column: Column) -> bool:
     words = set(column.cells[column.wordy].tolist())
     units = {re.sub(r"[-+<>~\d.,\s]", "", word) if _WITH_UNIT.fullmatch(word) else word for word in words}
     measured = len(units) == 1 and units != words
-    return measured or bool(column.numeric and (len(words) <= 3 or column.wordy.mean() < 0.1))
+    signs = len(column.present) > 0 and not any(map(str.isalpha, "".join(words)))  # such as 1.5* or <0.1
+    return measured or signs or bool(column.numeric and (len(words) <= 3 or column.wordy.mean() < 0.1))
 
 
 def _classes(column: Column) -> int:
@@ -176,6 +179,12 @@ def _names_classes(column: Column) -> bool:
     return count <= 10 and set(column.present.tolist()) <= set(range(-1, count + 1))
 
 
+def _sorts(column: Column) -> bool:
+    """Whether the rows are grouped by this column's classes, as they often are by the label."""
+    changes = int(np.count_nonzero(column.cells[1:] != column.cells[:-1]))
+    return changes < MAX_CLASSES and changes < _classes(column) and _names_classes(column)
+
+
 def find_label(columns: Sequence[Column], headed: bool) -> Column:
     """The column of classes: one headed as such, or else the last that could be an input."""
     source, rows = columns[0].source, len(columns[0])
@@ -183,6 +192,7 @@ def find_label(columns: Sequence[Column], headed: bool) -> Column:
         column
         for column in columns
         if _heading(column) in _SURE_LABEL
+        or (_heading(column) in _LAST_LABEL and _classes(column))
         or (not no_input(column, headed) and 2 * np.count_nonzero(column.cells) >= rows)
     ]
     if rows < FEW:  # too few for the content to show much
@@ -196,6 +206,8 @@ def find_label(columns: Sequence[Column], headed: bool) -> Column:
     rivals = [column for column in usable if _heading(column) in _LABEL and _classes(column)]
     if len(rivals) == 1 and not _classes(last):
         return rivals[0]
+    if not rivals and rows >= FEW and not _sorts(last):
+        rivals = list(filter(_sorts, usable))
     if not rivals and (rows < FEW or _names_classes(last)):
         return last
     rivals = rivals or [column for column in usable if _names_classes(column)]

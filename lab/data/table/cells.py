@@ -32,6 +32,8 @@ def is_missing(cell: str) -> bool:
 def number(cell: str, mark: str) -> float | None:
     """The value of a cell whose decimal mark is `mark`, or None if it is not a number."""
     cell = cell.lower().replace("\N{MINUS SIGN}", "-")
+    if cell.startswith("(") and cell.endswith(")"):  # as accountants write a negative
+        cell = f"-{cell[1:-1]}"
     if not _NUMBER[mark].fullmatch(cell):
         return _FLAGS.get(cell)
     value = float(re.sub(r"^[+-]-", "-", re.sub(rf"[^\d{mark}e+-]", "", cell)).replace(mark, "."))
@@ -75,6 +77,8 @@ def spelt_alike(words: Sequence[str], known: Sequence[str] = ()) -> list[str]:
     meant = {}
     for word in [*known, *(word for word, _ in Counter(words).most_common())]:
         plain = re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", word).split()))
-        key = plain.casefold() if len(plain) > 2 or plain.casefold() == "no" else plain
-        meant[word] = spellings.setdefault(key, word if word in known else plain)
+        key = unicodedata.normalize("NFKC", plain)
+        key = key.casefold().removesuffix(".") if len(key) > 2 or key.casefold() == "no" else key
+        spellings.setdefault(key, word if word in known else plain)
+        meant[word] = word if word in known else spellings[key]
     return [meant[word] for word in words]

@@ -53,6 +53,8 @@ class Column:
             except ValueError:
                 values = {text: value_of(text, mark) for text in set(texts)}
                 words = {text for text, value in values.items() if value != value and not is_missing(text)}
+                if len(named := values.keys() - NO_WORD) > 1 and all(map(is_missing, named)):
+                    words = named  # with no number beside them, `none` and `unknown` are two categories
                 numbers = np.array([values[text] for text in texts])
                 wordy = np.array([text in words for text in texts])
         if missing:

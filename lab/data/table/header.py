@@ -2,7 +2,6 @@
 
 import itertools
 import statistics
-from collections import Counter
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -39,6 +38,7 @@ class Top:
         kinds = [(sum(map(is_number, c)), sum(map(is_word, c))) for c in zip(*later, strict=True)]
         self._numeric = [n for n, (numbers, words) in enumerate(kinds) if numbers >= max(1, words)]
         self._texts = [n for n, (numbers, words) in enumerate(kinds) if numbers < words]
+        self._repeating = [n for n in self._texts if len({cells[n] for cells in later}) < len(later)]
 
     def find(self, names: Collection[str], headed: bool | None) -> tuple[int, list[str] | None]:
         """The index of the first row of data, and the header. A row that has all `names` is the header."""
@@ -51,7 +51,7 @@ class Top:
             (n for n, row in enumerate(rows) if wanted and wanted <= set(map(str.casefold, row))), None
         )
         if header is None and worded:
-            header = max(worded, key=lambda n: (len(set(rows[n]) - {""}), self._touches_next(n)))
+            header = max(worded, key=self._fitness)
         if header is None:
             full = [n for n in wide if sum(map(bool, rows[n])) >= self._filled - 1] or wide
             fuller = [n for n in full[:3] if first is None or n <= first] or [first or 0]
@@ -59,7 +59,10 @@ class Top:
             if headed is None:
                 headed = self._names_like_data(top)
             if not headed:
-                return next((n for n in range(top) if self._numbers(n) and not self._words(n)), top), None
+                sparse = (
+                    n for n in range(top) if (self._numbers(n) or self._recurs(n)) and not self._words(n)
+                )
+                return next(sparse, top), None
             header = top
         if headed is False:
             return header, None
@@ -83,8 +86,11 @@ class Top:
     def _like_data(self, row: int) -> bool:
         return 2 * self._numbers(row) >= len(self._numeric) and not self._words(row)
 
-    def _touches_next(self, row: int) -> bool:
-        return row + 1 < len(self._rows) and self._rows[row + 1][0] == self._rows[row][0] + 1
+    def _fitness(self, row: int) -> tuple[bool, int, bool]:
+        """As a header, beside titles and units: it is no comment, names most, and has no gap below it."""
+        number, cells = self._rows[row]
+        touches = any(below == number + 1 for below, _ in self._rows[row + 1 : row + 2])
+        return not cells[0].startswith("# "), len(set(cells) - {""}), touches
 
     def _below(self, row: int) -> list[list[str]]:
         """Without repeats of it, as when files are joined."""
@@ -95,7 +101,7 @@ class Top:
         cells, below = self._grid[row], self._below(row)
         again = [
             cells[n].casefold() in self._known or any(other[n] == cells[n] for other in below)
-            for n in self._texts
+            for n in self._repeating or self._texts
             if cells[n]
         ]
         return 2 * sum(again) >= max(1, len(again))
@@ -107,8 +113,7 @@ class Top:
             return False
         if not self._numeric:
             return True
-        repeating = [n for n in self._texts if Counter(r[n] for r in below).most_common(1)[0][1] > 1]
-        word = bool(self._words(row)) or any(is_word(cells[n]) for n in repeating)
+        word = bool(self._words(row)) or any(is_word(cells[n]) for n in self._repeating)
         columns = [n for n in self._numeric if is_number(cells[n])]
         mark = (
             "," if any(number(r[n], ".") is None and "," in r[n] for r in below[:9] for n in columns) else "."

@@ -59,6 +59,8 @@ SAME = {
     "label between": TREES[["a", "tree", "b"]].rename(columns={"tree": "class"}),
     "two rows of headings": "size,,name\n" + csv(TREES),
     "units": csv(TREES).replace("tree\n", "tree\ncm,cm,-\n"),
+    "comments": "# Trees\n# a, b, and the kind\n" + csv(TREES) + "# end\n",
+    "two columns of names": csv(first(tag=[f"T{n}" for n in ROWS], by=[f"N{n}" for n in ROWS]), header=False),
     "a title with commas": "Trees, by Ann, 2024\n\n" + csv(TREES),
     "totals": csv(TREES) + f"{A.sum():.2f},{B.sum():.2f},Total\n1.2,3.4,Std\n\nSource: our survey\n",
     "means in any language": csv(TREES) + f"{A.mean():.1f},{B.mean():.1f},Keskiarvo\n",
@@ -92,7 +94,12 @@ def test_a_table_of_numbers_alone_has_its_header_and_footer_found(table):
 
 @pytest.mark.parametrize(
     "column",
-    [{"Index": 1.5 + A / 100}, {"index": ROWS % 5}, {"salary": RNG.permutation(GAPS)}, {"x": np.sort(A)}],
+    [
+        {"Index": 1.5 + A / 100},
+        {"index": ROWS % 5},
+        {"salary": RNG.integers(20_000, 90_000, 60)},
+        {"x": np.sort(A)},
+    ],
     ids=["refractive index", "small index", "whole numbers", "sorted"],
 )
 def test_a_measurement_is_an_input_whatever_its_heading(column):
@@ -104,6 +111,8 @@ def test_a_measurement_is_an_input_whatever_its_heading(column):
     [
         (first(ticket=GAPS), "--keep 1 or --ignore 1", {"ignore": 1}, 2),
         (first(kelvin=ROWS + 273), "--keep 1 or --ignore 1", {"keep": "kelvin"}, 3),
+        (first(ticket=GAPS).sample(frac=1, random_state=0), "--keep 1 or --ignore 1", {"ignore": 1}, 2),
+        (TREES.assign(site=COLOURS), "column 'tree' or column 'site'", {"label": "tree"}, 5),
         (first(time=ROWS / 10), "--keep 1 or --ignore 1", {"keep": 1}, 3),
         (TREES[["tree", "a", "b"]], "though column 'tree' may be; .* --label", {"label": "tree"}, 2),
         (CODED.assign(age=20 + ROWS % 9), "column 'tree' or column 'age'; .* --label", {"label": 3}, 3),
@@ -112,7 +121,7 @@ def test_a_measurement_is_an_input_whatever_its_heading(column):
         (TREES.assign(a=["<0.1", *A[1:]]), "row 2, column 1 .* --missing", {"missing": "<0.1"}, 3),
         (TREES.assign(a=[f"{a} cm" for a in A]), "cm' is not a number", {"ignore": "a"}, 1),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_two_plausible_readings_stop_and_the_named_option_settles_them(table, question, answer, inputs):
     with pytest.raises(InputError, match=question):
@@ -136,6 +145,11 @@ def test_a_missing_number_takes_the_median_and_is_flagged(gap):
         (False, True, False),
     )
     assert read_like(examples.recipe, [saved(f"y,x\n{gap},3\n")]).values.tolist() == [[3, 0, 6]]
+
+
+def test_words_for_a_missing_number_are_fair_names_among_words():
+    examples = read_examples(saved("pain,kind\n" + "none,None\nunknown,Mild\nnone,mild.\nnone,Mild\n" * 5))
+    assert (examples.recipe.features, examples.classes) == (("pain=none", "pain=unknown"), ("Mild", "None"))
 
 
 @pytest.mark.parametrize("header", [True, False])

@@ -63,6 +63,7 @@ SAVED_AS = {
     "numbers as names": "400,410,Class\n" + BODY,
     "joined files": CLEAN.replace("7.0", "length,mass,species\n7.0"),
     "spellings": CLEAN.replace("0.25", "25%").replace("-", "\N{MINUS SIGN}").replace("1500", "1.5E+03"),
+    "brackets": CLEAN.replace("-4.9", "(4.9)"),
     "label case": CLEAN.replace("3,virginica", "3, Virginica "),
 }
 
