@@ -70,10 +70,10 @@ def cached(fill: Callable[[Path], object], kind: str, *key: object) -> Path:
         except Failure:
             removal.pop_all()
             raise
-        (work / _SEAL).write_bytes(_seal(work))
         with suppress(OSError):
             shutil.rmtree(entry, ignore_errors=True)
             shutil.copytree(work, entry)
+            (entry / _SEAL).write_bytes(_seal(entry))
         return find(kind, *key) or _unstored.setdefault(entry, work.rename(_spare() / f"{kind}-{entry.name}"))
 
 

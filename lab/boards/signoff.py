@@ -5,7 +5,6 @@
 Every step is cached by content, so a run that is stopped goes on from where it was.
 """
 
-import re
 import statistics
 import sys
 import tempfile
@@ -21,7 +20,7 @@ from aplysia.boards.families import OpenFamily, Resources
 from aplysia.golden.errors import Failure
 from aplysia.lab.boards.building import build
 from aplysia.lab.designs import requested
-from aplysia.lab.files import replacing
+from aplysia.sim.signoff.stage import fill, table
 
 SEEDS = (1, 2, 3)
 LUT_TOLERANCE = 0.15
@@ -91,47 +90,42 @@ def faults(results: Sequence[Result]) -> Iterator[str]:
             yield f"{target.processor} on {target.board}: {target.rate} is {rate:,.0f} of {target.least:,.0f}"
 
 
-def tables(results: Sequence[Result]) -> dict[str, list[str]]:
-    """Markdown by the name of its place in the page."""
-    presets = [
-        "| Board | Design | LUTs | Estimate | Block RAMs | Multipliers | Clock, MHz | Routed, MHz |"
-        " Rate a second | Million synapse ops/s |",
-        "|---|---|" + "--:|" * 8,
+def write_tables(page: Path, results: Sequence[Result]) -> None:
+    """Fill in the page's tables of the presets and of the targets."""
+    header = ["Board", "Design", "LUTs", "Estimate", "Block RAMs", "Multipliers", "Clock, MHz", "Routed, MHz"]
+    header += ["Rate a second", "Million synapse ops/s"]
+    fill(page, "presets", table(header, map(_preset_row, results)))
+    header = [
+        "Design",
+        "Routed by seed, MHz",
+        "Cycles",
+        "Target a second",
+        "Reached",
+        "Synapse ops/s per LUT",
     ]
-    for result in results:
-        params, used, work = vars(result.design.params), result.used, result.work
-        size = ", ".join(f"{name}={params[name]}" for name in ("cells", "lanes") if name in params)
-        presets.append(
-            f"| `{result.board}` | {result.processor}, {size} | {used.luts:,} "
-            f"| {result.estimated.luts / used.luts - 1:+.0%} | {used.block_rams} | {used.multipliers} "
-            f"| {result.clock_mhz:.4g} | {statistics.median(result.fmax_mhz):.1f} "
-            f"| {result.rate(f'{work.unit}_per_second'):,.0f} {work.unit} "
-            f"| {result.rate('synapse_ops_per_second') / 1e6:,.0f} |"
-        )
-    targets = [
-        "| Design | Routed by seed, MHz | Cycles | Target a second | Reached | Synapse ops/s per LUT |",
-        "|---|---|---|--:|--:|--:|",
-    ]
-    for target, result in _with_targets(results):
-        work, what = result.work, target.rate.removesuffix("_per_second").replace("_", " ")
-        clocks = ", ".join(f"{mhz:.1f}" for mhz in result.fmax_mhz)
-        per_lut = result.rate("synapse_ops_per_second") / result.used.luts
-        targets.append(
-            f"| {target.processor} on `{target.board}` | {clocks} "
-            f"| {work.cycles:,} for {work.done:,} {work.unit} | {target.least:,.0f} {what} "
-            f"| {result.rate(target.rate):,.0f} | {per_lut:,.0f} |"
-        )
-    return {"presets": presets, "targets": targets}
+    fill(page, "targets", table(header, (_target_row(*pair) for pair in _with_targets(results))))
 
 
-def fill_in(page: str, results: Sequence[Result]) -> str:
-    """The page with each table between its two comments."""
-    for name, lines in tables(results).items():
-        start, end = f"<!-- {name} -->\n", f"<!-- end of {name} -->"
-        page, found = re.subn(f"{start}.*?{end}", start + "\n".join([*lines, end]), page, flags=re.DOTALL)
-        if not found:
-            raise Failure(f"the page has no place marked {start.strip()}")
-    return page
+def _preset_row(result: Result) -> list[object]:
+    params, used, unit = vars(result.design.params), result.used, result.work.unit
+    sizes = (f"{name}={params[name]}" for name in ("cells", "lanes") if name in params)
+    return [
+        *(f"`{result.board}`", ", ".join([result.processor, *sizes])),
+        *(used.luts, f"{result.estimated.luts / used.luts - 1:+.0%}", used.block_rams, used.multipliers),
+        *(f"{result.clock_mhz:.4g}", f"{statistics.median(result.fmax_mhz):.1f}"),
+        f"{result.rate(f'{unit}_per_second'):,.0f} {unit}",
+        round(result.rate("synapse_ops_per_second") / 1e6),
+    ]
+
+
+def _target_row(target: Target, result: Result) -> list[object]:
+    return [
+        f"{target.processor} on `{target.board}`",
+        ", ".join(f"{mhz:.1f}" for mhz in result.fmax_mhz),
+        f"{result.work.cycles:,} for {result.work.done:,} {result.work.unit}",
+        f"{target.least:,.0f} {target.rate.removesuffix('_per_second').replace('_', ' ')}",
+        *(round(result.rate(target.rate)), round(result.rate("synapse_ops_per_second") / result.used.luts)),
+    ]
 
 
 def _with_targets(results: Sequence[Result]) -> list[tuple[Target, Result]]:
@@ -149,8 +143,7 @@ def main(page: Path) -> int:
             except Failure as failure:
                 problems.append(f"{processor} on {name}: {failure}")
     routed = [result for result in results if result]
-    with replacing(page) as temporary:
-        temporary.write_text(fill_in(page.read_text(), routed))
+    write_tables(page, routed)
     problems += faults(routed)
     print("\n".join(problems) or f"every preset builds and every target holds; see {page}")
     return int(bool(problems))

@@ -120,9 +120,20 @@ def _verilate(work: Path, top: str, arguments: Sequence[str], toolchain: object)
     _call(
         objects,
         *("make", "-f", "Vtop.mk", f"-j{os.cpu_count()}", "OPT_FAST=-O1", "OPT_GLOBAL=-O2"),
+        *_mended_specs(objects),
         *("CURDIR=.", "VERILATOR_ROOT=root", f"USER_LDLIBS={shlex.join(linking).replace('$', '$$')}"),
     )
     cache.cached(lambda folder: _copy_runtime(objects, folder), *runtime)
+
+
+def _mended_specs(objects: Path) -> list[str]:
+    """Words for make. conda writes its folder into GCC's specs as it stands, and a space there splits it."""
+    prefix = _installed("verilator").parents[1]
+    for specs in prefix.glob("lib/gcc/*/*/conda.specs") if " " in str(prefix) else ():
+        mended = specs.read_text().replace(str(prefix), str(prefix).replace(" ", "\\ "))
+        (objects / "mended").write_text(mended)
+        return ["USER_CPPFLAGS=-specs=./mended", "USER_LDFLAGS=-specs=./mended"]
+    return []
 
 
 def _copy_runtime(source: Path, target: Path) -> None:

@@ -148,7 +148,10 @@ class Wrapper(Elaboratable):
         inputs = rig.inputs if self.domain.rst is None else {"rst": self.domain.rst, **rig.inputs}
         _unique([*inputs.items(), *rig.probes.items()])
         if not rig.probes:
-            raise InputError("the rig has no probes, so nothing could be checked; name them in `probes`")
+            raise InputError(
+                "there are no probes, so nothing could be checked: if the design has no signature with "
+                "outputs, list its signals, as in Rig(design, inputs=[design.a], probes=[design.b])"
+            )
         self.input_fields = [field_of(*named) for named in inputs.items()]
         self.probe_fields = [field_of(*named) for named in rig.probes.items()]
         self.driven, self.watched = _ports("in", inputs), _ports("probe", rig.probes)

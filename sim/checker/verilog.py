@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from amaranth import ClockSignal, Instance, Shape, Signal
+from amaranth import ClockSignal, Elaboratable, Instance, Shape, Signal
 
 from aplysia.golden.errors import Failure, InputError, whole_number
 from aplysia.sim.checker import build, tools
@@ -29,6 +29,16 @@ class Port(NamedTuple):
     name: str
     direction: str
     shape: Shape
+
+
+class _Placed(Elaboratable):
+    """An `Instance` belongs to the first design that takes it, so each bench is given a new one."""
+
+    def __init__(self, module: str, connections: Sequence[tuple[str, str, Any]]) -> None:
+        self._module, self._connections = module, connections
+
+    def elaborate(self, platform: object) -> Instance:
+        return Instance(self._module, *self._connections)
 
 
 class Verilog:
@@ -121,7 +131,7 @@ class Verilog:
 
     def wired(
         self, clock: str | Literal[False] | None, reset: str | Literal[False] | None, level: int | None
-    ) -> tuple[Instance, dict[str, Signal], dict[str, Signal], dict[str, int]]:
+    ) -> tuple[Elaboratable, dict[str, Signal], dict[str, Signal], dict[str, int]]:
         """An instance on the `sync` clock, its inputs and outputs, and the input that resets it, if any."""
         for port in self.ports:
             if port.direction not in ("input", "output"):
@@ -161,7 +171,7 @@ class Verilog:
             *(("o", name, signal) for name, signal in outputs.items()),
             *([("i", clock, ClockSignal())] if clock else []),
         ]
-        return Instance(self.top, *connections), inputs, outputs, {reset: int(level)} if reset else {}
+        return _Placed(self.top, connections), inputs, outputs, {reset: int(level)} if reset else {}
 
 
 def _chosen(role: str, given: str | Literal[False] | None, likely: list[str], bits: list[str]) -> str | None:

@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,18 +9,10 @@ from pathlib import Path
 from aplysia.golden.errors import Failure, InputError
 from aplysia.sim.checker import tools
 from aplysia.sim.executor import Executor
-from aplysia.sim.signoff.stage import LAYERS, SIM
+from aplysia.sim.signoff.stage import LAYERS, SIM, fill
 
 STAGES = ("seeds", "soak", "coverage", "turnaround", "formal", "mutation")
 """Each is a module here, with `run(executor) -> Section`."""
-
-
-def fill(page: str, stage: str, markdown: str) -> str:
-    """The page with that text between `<!-- STAGE -->` and `<!-- /STAGE -->`."""
-    marks = re.search(f"<!-- {stage} -->(.*)<!-- /{stage} -->", page, re.DOTALL)
-    if marks is None:
-        raise InputError(f"the page has no marks for the stage `{stage}`")
-    return f"{page[: marks.start(1)]}\n{markdown.strip()}\n{page[marks.end(1) :]}"
 
 
 def _commit() -> str:
@@ -47,12 +38,12 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"there is no stage {unknown.pop()!r}")
     missed = []
     for stage in args.stages or STAGES:
-        fill(args.page.read_text(), stage, "")  # before hours of work, not after
+        fill(args.page, stage)  # before hours of work, not after
         commit = _commit()
         with Executor(args.workers, args.scheduler) as executor:
             markdown, passed = importlib.import_module(f"aplysia.sim.signoff.{stage}").run(executor)
         verdict = f"**{'Met' if passed else 'Missed'}**{commit}."
-        args.page.write_text(fill(args.page.read_text(), stage, f"{verdict}\n\n{markdown}"))
+        fill(args.page, stage, f"{verdict}\n\n{markdown}")
         print(f"{stage}: {'met' if passed else 'MISSED'}", flush=True)
         missed += [] if passed else [stage]
     return int(bool(missed))

@@ -1,11 +1,13 @@
 """What a stage gives, and how it resumes: each piece of work is kept under a name drawn from the sources."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aplysia.golden import cache
+from aplysia.golden.errors import InputError
 
 SIM = Path(__file__).parent.parent
 LAYERS = ("golden", "hdl", "boards", "sim")
@@ -34,6 +36,16 @@ def is_remembered(*key: object) -> bool:
 def remembered(work: Callable[[], Any], *key: object) -> Any:
     """The JSON value that `work` gives, or gave before for this key and these sources."""
     return cache.remembered(work, "signoff", _sources(), *key)
+
+
+def fill(page: Path, name: str, markdown: str | None = None) -> None:
+    """Put text between `<!-- NAME -->` and `<!-- /NAME -->` in a page, or with none, look for those."""
+    text = page.read_text("utf-8")
+    marks = re.search(f"<!-- {name} -->(.*)<!-- /{name} -->", text, re.DOTALL)
+    if marks is None:
+        raise InputError(f"{page} has no marks for `{name}`")
+    if markdown is not None:
+        page.write_text(f"{text[: marks.start(1)]}\n{markdown.strip()}\n{text[marks.end(1) :]}", "utf-8")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

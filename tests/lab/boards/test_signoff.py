@@ -6,8 +6,8 @@ import pytest
 
 from aplysia.boards.designs import Work, choose
 from aplysia.boards.families import Resources
-from aplysia.golden.errors import Failure
-from aplysia.lab.boards.signoff import Result, faults, fill_in
+from aplysia.golden.errors import InputError
+from aplysia.lab.boards.signoff import Result, faults, write_tables
 
 USED = Resources(1000, 20, 8)
 GOOD = Result(
@@ -34,10 +34,13 @@ def test_a_poor_estimate_is_a_fault(estimated):
     assert "estimate" in fault
 
 
-def test_only_the_tables_of_the_page_are_rewritten():
-    page = (Path(__file__).parents[3] / "docs" / "boards.md").read_text()
-    filled = fill_in(page, [GOOD])
+def test_only_the_tables_of_the_page_are_rewritten(tmp_path):
+    before = (Path(__file__).parents[3] / "docs" / "boards.md").read_text()
+    (page := tmp_path / "boards.md").write_text(before)
+    write_tables(page, [GOOD])
+    filled = page.read_text()
     assert "| 120.0 | 1,500,000 steps | 750 |" in filled and "| 90.0, 200.0, 120.0 |" in filled
-    assert fill_in(filled, []) == fill_in(page, []) and filled.endswith(page[-1000:])
-    with pytest.raises(Failure, match="no place"):
-        fill_in("", [GOOD])
+    assert filled.startswith(before.partition("<!--")[0]) and filled.endswith(before.rpartition("-->")[2])
+    page.write_text("")
+    with pytest.raises(InputError, match="no marks"):
+        write_tables(page, [GOOD])

@@ -272,14 +272,16 @@ def test_verilog_with_no_clock_or_with_a_reset_that_must_be_named(tmp_path):
         "module count (input clk_i, go, output reg [3:0] n);\n"
         "always @(posedge clk_i) n <= go ? n + 1 : 0; endmodule"
     )
-    with Bench("icarus", Rig.of_verilog(file, top="flip")) as bench:
-        bench.check({"x": range(128)}, lambda x: 127 - x)
+    flip = Rig.of_verilog(file, top="flip")
+    for x in (range(128), [5]):  # one rig serves any number of benches
+        with Bench("icarus", flip) as bench:
+            bench.check({"x": x}, lambda x: 127 - x)
     with Bench("icarus", Rig.of_verilog(file, top="count", reset="go", reset_level=0)) as bench:
         bench.check({"n": np.arange(40) % 16})
     with Bench("icarus", Rig.of_verilog(file, top="count")) as bench, pytest.raises(Mismatch, match="n is X"):
         bench.check({"n": [0]})
     with pytest.raises(InputError, match="cannot run Verilog"):
-        Bench("amaranth", Rig.of_verilog(file, top="flip"))
+        Bench("amaranth", flip)
 
 
 @pytest.mark.parametrize(

@@ -105,5 +105,5 @@ def test_a_stage_rewrites_only_its_own_part_of_the_page(tmp_path, monkeypatch):
     assert signoff.main([str(page), "soak"]) == 1
     assert page.read_text().startswith("before\n<!-- soak -->\n**Missed**")
     assert page.read_text().endswith("\n\n\\1 new\n<!-- /soak -->\nafter\n")
-    with pytest.raises(InputError, match="no marks for the stage `seeds`"):
+    with pytest.raises(InputError, match="no marks for `seeds`"):
         signoff.main([str(page), "seeds"])
