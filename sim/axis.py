@@ -3,6 +3,7 @@
 import itertools
 import logging
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,14 @@ from aplysia.sim.checker.build import build
 from aplysia.sim.checker.launch import run_tests
 
 _MANIFEST, _IDLE, _STALL = "APLYSIA_MANIFEST", "APLYSIA_IDLE", "APLYSIA_STALL"
-_CLOCK_NS, _PATIENCE, _AFTERMATH = 10, 100_000, 100
+_CLOCK_NS, _AFTERMATH = 10, 100
+PATIENCE_NS = 100_000 * _CLOCK_NS
 
 
 def run(simulator: str, manifest: Path, folder: Path, idle: float, stall: float) -> int:
     """Send a package its own vectors, idling and stalling in those shares of the cycles.
 
+    A package behind a memory bus gets the test of `sim.buses`.
     Returns how many tests ran, and raises `Failure` if one fails.
     """
     package = Package.read(manifest)
@@ -30,34 +33,51 @@ def run(simulator: str, manifest: Path, folder: Path, idle: float, stall: float)
     flags = ["--public-flat-rw"] if simulator == "verilator" else []
     compiled = build(simulator, package.top, {file.name: file.read_text() for file in files}, flags)
     settings = {_MANIFEST: str(manifest.absolute()), _IDLE: str(idle), _STALL: str(stall)}
-    return run_tests(compiled, __name__, folder, settings)
+    return run_tests(compiled, "aplysia.sim.buses" if package.has_driver else __name__, folder, settings)
+
+
+class Setting:
+    """What `run` gives a cocotb test: the package, its vectors, and how often to idle and to stall."""
+
+    def __init__(self, wrapper: Any) -> None:
+        self._manifest, self._rng = Path(os.environ[_MANIFEST]), np.random.default_rng(0)
+        self.wrapper, self.package = wrapper, Package.read(self._manifest)
+        self.idle, self.stall = float(os.environ[_IDLE]), float(os.environ[_STALL])
+        self.reset = wrapper[RESET_PORTS[self.package.reset]], self.package.reset == "high"
+        """The port, and the level at which it is active."""
+        logging.getLogger(f"cocotb.{self.package.top}").setLevel(logging.WARNING)
+
+    def beats(self, job: str) -> list[bytes]:
+        """The transfers in one of the package's files, if it has that file."""
+        file = self._manifest.parent / self.package.files[job]
+        return [bytes.fromhex(line)[::-1] for line in file.read_text().split()] if file.exists() else []
+
+    def pauses(self, share: float) -> Iterator[bool]:
+        """Whether to pause, for each cycle."""
+        return itertools.cycle((self._rng.random(1009) < share).tolist())
+
+    async def start(self) -> None:
+        """Start the clock, and reset the design."""
+        reset, active = self.reset
+        reset.value = active
+        Clock(self.wrapper.clk, _CLOCK_NS, "ns", impl="gpi").start(start_high=False)
+        await ClockCycles(self.wrapper.clk, 2)
+        reset.value = not active
 
 
 @cocotb.test()
 async def gives_the_expected_outputs_and_no_more(wrapper: Any) -> None:
     """Every input is taken, and the outputs are the model's."""
-    manifest = Path(os.environ[_MANIFEST])
-    package = Package.read(manifest)
+    setting = Setting(wrapper)
+    source = AxiStreamSource(AxiStreamBus.from_prefix(wrapper, "s_axis"), wrapper.clk, *setting.reset)
+    sink = AxiStreamSink(AxiStreamBus.from_prefix(wrapper, "m_axis"), wrapper.clk, *setting.reset)
+    source.set_pause_generator(setting.pauses(setting.idle))
+    sink.set_pause_generator(setting.pauses(setting.stall))
+    await setting.start()
 
-    def beats(job: str) -> list[bytes]:
-        file = manifest.parent / package.files[job]
-        return [bytes.fromhex(line)[::-1] for line in file.read_text().split()] if file.exists() else []
-
-    logging.getLogger(f"cocotb.{package.top}").setLevel(logging.WARNING)
-    reset, active = wrapper[RESET_PORTS[package.reset]], package.reset == "high"
-    source = AxiStreamSource(AxiStreamBus.from_prefix(wrapper, "s_axis"), wrapper.clk, reset, active)
-    sink = AxiStreamSink(AxiStreamBus.from_prefix(wrapper, "m_axis"), wrapper.clk, reset, active)
-    for seed, (end, share) in enumerate([(source, _IDLE), (sink, _STALL)]):
-        pauses = np.random.default_rng(seed).random(1009) < float(os.environ[share])
-        end.set_pause_generator(itertools.cycle(pauses.tolist()))
-    reset.value = active
-    Clock(wrapper.clk, _CLOCK_NS, "ns", impl="gpi").start(start_high=False)
-    await ClockCycles(wrapper.clk, 2)
-    reset.value = not active
-
-    await source.send(b"".join(beats("load") + beats("inputs")))
-    for number, expected in enumerate(beats("outputs")):
-        seen = bytes((await with_timeout(sink.recv(), _PATIENCE * _CLOCK_NS, "ns")).tdata)
+    await source.send(b"".join(setting.beats("load") + setting.beats("inputs")))
+    for number, expected in enumerate(setting.beats("outputs")):
+        seen = bytes((await with_timeout(sink.recv(), PATIENCE_NS, "ns")).tdata)
         assert seen == expected, f"output {number} is {seen[::-1].hex()}, not {expected[::-1].hex()}"
     await ClockCycles(wrapper.clk, _AFTERMATH)
     assert source.idle(), "an input was never taken"

@@ -58,5 +58,9 @@ def read_package(path: Path) -> tuple[Package, dict[str, str]]:
     package = Package.read(path)
     if package.bare:
         raise InputError(f"{path}: a bare network has no register bus; its own testbench checks it")
+    if package.has_driver:
+        raise InputError(
+            f"{path}: the package is behind {package.bus}, not streams; its own testbench checks it"
+        )
     files = [path.parent / package.files[job] for job in ("wrapper", "core")]
     return package, {file.name: file.read_text(errors="replace") for file in files}

@@ -35,13 +35,23 @@ class CountingBus(Bus, Protocol):
     watch: Callable[["Trace"], object]
 
 
+class Field(NamedTuple):
+    """Some bits of a register, from bit `low` up."""
+
+    name: str
+    low: int
+    bits: int
+    signed: bool = False
+
+
 class Register(NamedTuple):
-    """An address, or the first of a region, as a guide lists it."""
+    """An address, or the first of a region, as a guide and a C header list it."""
 
     address: int
     name: str
     access: str
     meaning: str
+    fields: Sequence[Field] = ()
 
 
 class Work(NamedTuple):

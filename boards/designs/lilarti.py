@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from aplysia.boards.designs import CountingBus, Design, Register, Work, spread
+from aplysia.boards.designs import CountingBus, Design, Field, Register, Work, spread
 from aplysia.golden.bus import Bus, Requests
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import registers
@@ -175,10 +175,8 @@ def _synthetic_task() -> Task:
 
 def _described(region: Region) -> Register:
     access, meaning = _REGIONS.get(region, ("write", "Part of the compiled network."))
-    if region in _REGIONS and (word := registers.WORDS.get(region)):
-        fields = (
-            f"`{name}[{low + word[name] - 1}:{low}]`{' (signed)' * (name in registers.SIGNED)}"
-            for name, low in registers.offsets(region).items()
-        )
-        meaning += f" Fields: {', '.join(fields)}."
-    return Register(region << registers.INDEX_BITS, region.name, access, meaning)
+    word = registers.WORDS.get(region, {}) if region in _REGIONS else {}
+    fields = [
+        Field(name, registers.offsets(region)[name], word[name], name in registers.SIGNED) for name in word
+    ]
+    return Register(region << registers.INDEX_BITS, region.name, access, meaning, fields)

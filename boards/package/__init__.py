@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,15 @@ from aplysia.golden.errors import InputError
 KIND, VERSION = "Verilog package", 1
 MAX_PREFIX = 40
 RESET_PORTS = {"high": "rst", "low": "rst_n"}
+STREAMS = "axi-stream"
+BUSES = {
+    STREAMS: ("axis", "two AXI4-Stream ports"),
+    "axi-lite": ("axil", "an AXI4-Lite port"),
+    "wishbone": ("wb", "a Wishbone port"),
+}
+"""How the name of the module ends, and what it is behind."""
 
 _FILES = {
-    "wrapper": "rtl/{}_axis.v",
     "core": "rtl/{}_core.v",
     "testbench": "tb/{}_tb.v",
     "inputs": "tb/{}_in.hex",
@@ -26,13 +32,14 @@ _FILES = {
     "guide": "{}.md",
     "manifest": "{}.json",
 }
+_FOR_A_CPU = {"header": "sw/{}.h", "driver": "sw/{}.c", "litex": "{}_litex.py"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Package:
     """A design, and the choices that fix its ports and names.
 
-    Its modules are `PREFIX_axis`, `PREFIX_tb`, `PREFIX_core` and `PREFIX_core__...`. No keyword ends
+    Its modules are `top`, `PREFIX_tb`, `PREFIX_core` and `PREFIX_core__...`. No keyword ends
     like that, and no prefix holds two underscores running, so any two prefixes link into one project.
     """
 
@@ -41,6 +48,7 @@ class Package:
     reset: str = "high"
     bare: bool = False
     """Whether it has streams of data in place of the register bus."""
+    bus: str = STREAMS
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", self.prefix) or len(self.prefix) > MAX_PREFIX:
@@ -50,16 +58,33 @@ class Package:
             )
         if self.reset not in RESET_PORTS:
             raise InputError(f"the reset must be active `high` or `low`, not {self.reset!r}")
+        if self.bus not in BUSES:
+            raise InputError(f"the bus must be one of {', '.join(BUSES)}, not {self.bus!r}")
+        if self.bare and self.has_driver:
+            raise InputError(f"a bare design has no registers to put behind {self.bus}: give --bare or --bus")
+
+    @property
+    def has_driver(self) -> bool:
+        """Whether it is behind a CPU's memory bus."""
+        return self.bus != STREAMS
 
     @property
     def top(self) -> str:
         """The module to instantiate."""
-        return f"{self.prefix}_axis"
+        return f"{self.prefix}_{BUSES[self.bus][0]}"
 
     @property
     def files(self) -> dict[str, str]:
         """Each file's place in the package's folder, by its job."""
-        return {job: pattern.format(self.prefix) for job, pattern in _FILES.items()}
+        patterns = _FILES | _FOR_A_CPU if self.has_driver else _FILES
+        return {"wrapper": f"rtl/{self.top}.v"} | {
+            job: name.format(self.prefix) for job, name in patterns.items()
+        }
+
+    @property
+    def places(self) -> list[str]:
+        """Every file that an earlier package with this prefix may have left."""
+        return sorted({name for bus in BUSES for name in replace(self, bare=False, bus=bus).files.values()})
 
     def manifest(self) -> dict[str, Any]:
         """What `read` takes back."""
@@ -75,7 +100,8 @@ class Package:
             if (saved["kind"], saved["version"]) != (KIND, VERSION):
                 raise InputError(f"not a {KIND} of version {VERSION}")
             design = choose(saved["processor"], saved["params"])
-            return cls(design=design, prefix=saved["prefix"], reset=saved["reset"], bare=saved["bare"])
+            choices = {name: saved[name] for name in ("prefix", "reset", "bare")}
+            return cls(design=design, bus=saved.get("bus", STREAMS), **choices)
         except InputError as error:
             raise InputError(f"{manifest}: {error}") from None
         except (ValueError, KeyError, TypeError):

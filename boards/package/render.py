@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+from amaranth.lib import wiring
 
 from aplysia.boards import designs
-from aplysia.boards.package import Package, tables
-from aplysia.boards.package.streams import Beats, Streams, Vectors
+from aplysia.boards.package import BUSES, Package, tables
+from aplysia.boards.package.streams import Beats, Vectors
 from aplysia.boards.verilog import exported, under_any_timescale
+from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, record_words
 
@@ -20,7 +22,8 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATED = ("wrapper", "testbench", "instance", "waivers", "fusesoc", "guide")
+_TEMPLATES.filters["comment"] = lambda text: str(text).replace("*/", "* /").replace("/*", "/ *")
+_TEMPLATED = ("wrapper", "testbench", "instance", "waivers", "fusesoc", "guide", "header", "driver", "litex")
 
 
 class Loaded(NamedTuple):
@@ -31,18 +34,25 @@ class Loaded(NamedTuple):
 
 
 def render(
-    package: Package, streams: Streams, vectors: Vectors, loaded: Loaded | None = None
+    package: Package, hardware: wiring.Component, vectors: Vectors, loaded: Loaded | None = None
 ) -> dict[str, str]:
     """Each file by its place. The testbench sends `loaded` first."""
     design = package.design
     known = {
         **vars(package),
         "top": package.top,
+        "PREFIX": package.prefix.upper(),
+        "behind": BUSES[package.bus][1],
+        "has_driver": package.has_driver,
+        "window": f"{WORD_BITS // 8 << ADDRESS_BITS:#x}",
+        "settings": {
+            name: int(value) for name, value in vars(design.params).items() if isinstance(value, int)
+        },
         "files": package.files,
         "processor": design.name,
         "params": design.params,
         "design": str(design),
-        "ports": tables.ports(package, streams.signature),
+        "ports": tables.ports(package, hardware.signature),
         "registers": design.registers(),
         "vectors": vectors,
         "load": len(loaded.requests) if loaded else 0,
@@ -50,9 +60,11 @@ def render(
         "turtle_stride": TURTLE_STRIDE,
         "record_words": record_words,
     }
-    texts = {job: _TEMPLATES.get_template(f"{job}.j2").render(known) for job in _TEMPLATED}
+    texts = {
+        job: _TEMPLATES.get_template(f"{job}.j2").render(known) for job in _TEMPLATED if job in package.files
+    }
     heading = f"// Written by `aplysia verilog`: {known['design']}. Instantiate {package.top}, not these.\n"
-    texts["core"] = heading + exported(streams, f"{package.prefix}_core")
+    texts["core"] = heading + exported(hardware, f"{package.prefix}_core")
     texts |= {job: under_any_timescale(texts[job]) for job in ("wrapper", "core", "testbench")}
     texts["inputs"], texts["outputs"] = _hexadecimal(vectors.inputs), _hexadecimal(vectors.outputs)
     manifest = package.manifest()

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aplysia.boards.designs import AnyDesign
-from aplysia.boards.package import Package
+from aplysia.boards.package import STREAMS, Package
+from aplysia.boards.package.buses import BRIDGES, Bridged
 from aplysia.boards.package.render import Loaded, render
 from aplysia.boards.package.streams import Streams, Vectors, request_beats, word_beats
 from aplysia.golden.bus import REQUEST
@@ -37,6 +38,7 @@ def write_verilog(
     prefix: str | None = None,
     reset: str = "high",
     bare: bool = False,
+    bus: str = STREAMS,
     weights: ArrayLike | str | PathLike[str] | None = None,
     seed: int | None = None,
     decimal: str | None = None,
@@ -53,20 +55,23 @@ def write_verilog(
     if network is not None:
         network = (network if isinstance(network, Network) else load_network(Path(network))).for_core()
     made = requested(processor, design, weights=weights, seed=seed, decimal=decimal, network=network)
-    package = Package(design=made, prefix=processor if prefix is None else prefix, reset=reset, bare=bare)
+    package = Package(
+        design=made, prefix=processor if prefix is None else prefix, reset=reset, bare=bare, bus=bus
+    )
     folder = None if out is None else Path(out)
-    refuse_to_replace([folder / name for name in package.files.values()] if folder else [], force)
+    refuse_to_replace([folder / name for name in package.places] if folder else [], force)
 
-    streams, rng = Streams(made.bare() if bare else made.hardware()), np.random.default_rng(0)
+    inner, rng = made.bare() if bare else made.hardware(), np.random.default_rng(0)
+    hardware = Bridged(inner, BRIDGES[bus]()) if package.has_driver else Streams(inner)
     vectors, loaded = made.bare_vectors(rng) if bare else trial_vectors(made, rng), None
     if network is not None:
         image = compiled(network.net, made.params.lanes)
         loaded = Loaded(request_beats(image.requests()), host_recipe(network, image))
         vectors = vectors._replace(inputs=vectors.inputs[len(loaded.requests) :])
-    texts = render(package, streams, vectors, loaded)
+    texts = render(package, hardware, vectors, loaded)
     folder = results_folder(folder, "verilog", texts, force)
     # An earlier package's requests would load its network into the wrong design.
-    write_together(folder, {name: text.encode() for name, text in texts.items()}, package.files.values())
+    write_together(folder, {name: text.encode() for name, text in texts.items()}, package.places)
     return Written(package, folder, sorted(texts))
 
 

@@ -12,13 +12,14 @@ from aplysia.sim.checker.tools import find
 from aplysia.sim.netlist import cell_models
 from aplysia.sim.yowasp import yosys
 
-# Yosys cannot simulate the blocks that these options turn off.
-NO_BLOCK_RAM = "setattr -unset ram_style m:*; "
+# Yosys cannot simulate the blocks that -nobram and -nodsp turn off.
+# Its last stage only names the cells, slowly, and at such length that Icarus can crash.
+MODELLED = "setattr -unset ram_style m:*; synth_{} -run :check -nobram"
 COMMANDS = {
     "ice40": "synth_ice40 -dsp",
-    "ecp5": NO_BLOCK_RAM + "synth_ecp5 -nobram -nodsp",
-    "gowin": NO_BLOCK_RAM + "synth_gowin -nobram -nodsp",
-    "xilinx": NO_BLOCK_RAM + "synth_xilinx -nobram -flatten",
+    "ecp5": MODELLED.format("ecp5") + " -nodsp",
+    "gowin": MODELLED.format("gowin") + " -nodsp",
+    "xilinx": MODELLED.format("xilinx") + " -flatten",
 }
 
 

@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import aplysia as api
+from aplysia.boards import designs
 from aplysia.boards.designs import choose
 from aplysia.boards.package import Package
 from aplysia.golden.bus import reads, writes
@@ -32,6 +33,15 @@ DESIGNS = {
     # This prefix starts like the names of the other's inner modules.
     "turtle_core": {"processor": "temperon", "cells": 9, "turtle": False, "senses": 11, "bare": True},
     "module": {"processor": "lilarti", "lanes": 3},
+    "wb": {"processor": "temperon", "cells": 2, "lanes": 1, "turtle": False, "bus": "wishbone"},
+    "axi": {
+        "processor": "temperon",
+        "cells": 2,
+        "lanes": 1,
+        "turtle": False,
+        "bus": "axi-lite",
+        "reset": "low",
+    },
 }
 
 
@@ -69,9 +79,13 @@ def call(folder, command, **environment):
     return done.returncode, done.stdout + done.stderr
 
 
+def sources(folder, prefix):
+    files = Package.read(folder / f"{prefix}.json").files
+    return " ".join(files[job] for job in ("testbench", "wrapper", "core"))
+
+
 def simulate(folder, prefix, generation="2005"):
-    sources = f"tb/{prefix}_tb.v rtl/{prefix}_axis.v rtl/{prefix}_core.v"
-    return call(folder, f"iverilog -g{generation} -o tb.vvp {sources} && vvp tb.vvp")
+    return call(folder, f"iverilog -g{generation} -o tb.vvp {sources(folder, prefix)} && vvp tb.vvp")
 
 
 def edit(file, old, new):
@@ -105,6 +119,21 @@ def test_the_testbench_fails_on_a_planted_fault(copy, file, old, new, complaint)
     assert "PASS" not in said
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("wb_wb", ".wb_sel_i(wb_sel_i)", ".wb_sel_i(4'h7)"),
+        ("wb_wb", ".wb_adr_i(wb_adr_i)", ".wb_adr_i(wb_adr_i >> 2)"),
+        ("axi_axil", ".s_axi_wstrb(s_axi_wstrb)", ".s_axi_wstrb(4'h7)"),
+        ("axi_axil", ".s_axi_rready(s_axi_rready)", ".s_axi_rready(1'b1)"),
+    ],
+)
+def test_the_testbench_fails_on_a_fault_in_a_memory_bus(copy, file, old, new):
+    edit(copy / f"rtl/{file}.v", old, new)
+    status, said = simulate(copy, file.partition("_")[0])
+    assert status == 1 and "FAIL in cycle" in said
+
+
 def test_the_testbench_fails_without_its_vectors(copy):
     (copy / "tb/turtle_out.hex").unlink()
     status, said = simulate(copy, "turtle")
@@ -114,8 +143,9 @@ def test_the_testbench_fails_without_its_vectors(copy):
 
 @pytest.mark.parametrize("prefix", DESIGNS)
 def test_it_lints_clean_with_the_waivers_alone(folder, prefix):
-    sources = f"tb/{prefix}_tb.v rtl/{prefix}_axis.v rtl/{prefix}_core.v"
-    status, said = call(folder, f"verilator --lint-only -Wall --timing {prefix}.vlt {sources}")
+    status, said = call(
+        folder, f"verilator --lint-only -Wall --timing {prefix}.vlt {sources(folder, prefix)}"
+    )
     assert status == 0, said
     assert (folder / f"{prefix}.vlt").read_text().count("lint_off") <= 5
 
@@ -141,12 +171,13 @@ def test_the_instances_of_all_the_designs_link_into_one_project(copy):
     assert call(copy, "iverilog -g2012 -Wall -o project.vvp project.v rtl/*.v tb/*.v") == (0, "")
     modules = re.findall(r"^module (\S+?) ?[(;]", call(copy, "cat rtl/*.v")[1], re.M)
     assert len(modules) == len(set(modules)) > 20
-    assert all(re.fullmatch(r"(turtle|module)_\w+", name) for name in modules)
+    assert all(re.fullmatch(r"(turtle|module|wb|axi)_\w+", name) for name in modules)
 
 
-def test_the_commands_in_the_guide_work(copy, tmp_path):
+@pytest.mark.parametrize("prefix", ["module", pytest.param("wb", marks=pytest.mark.signoff)])
+def test_the_commands_in_the_guide_work(copy, tmp_path, prefix):
     """The last is FuseSoC's `sim` target, and one more runs its `lint` target."""
-    commands = re.search(r"```sh\n(.*?)\n```", (copy / "module.md").read_text(), re.S)[1].splitlines()
+    commands = re.search(r"```sh\n(.*?)\n```", (copy / f"{prefix}.md").read_text(), re.S)[1].splitlines()
     outcomes = [
         call(copy, command, XDG_CACHE_HOME=str(tmp_path), XDG_DATA_HOME=str(tmp_path))
         for command in [*commands, commands[-1].replace("sim", "lint")]
@@ -160,6 +191,8 @@ def test_the_commands_in_the_guide_work(copy, tmp_path):
         ("turtle", 0.4, 0.6),
         ("turtle_core", 0.4, 0.9),
         ("module", 0.4, 0.6),
+        ("wb", 0.4, 0),
+        ("axi", 0.4, 0.6),
         *(
             pytest.param(prefix, *shares, marks=pytest.mark.signoff)
             for prefix in DESIGNS
@@ -188,10 +221,12 @@ def test_a_package_on_disk_runs_in_lock_step_through_a_reset(folder):
 
 
 def test_a_folder_must_hold_one_package_that_has_registers(folder):
-    with pytest.raises(api.InputError, match="holds 3 packages"):
+    with pytest.raises(api.InputError, match="holds 5 packages"):
         read_package(folder)
     with pytest.raises(api.InputError, match="no register bus"):
         read_package(folder / "turtle_core.json")
+    with pytest.raises(api.InputError, match="behind wishbone"):
+        read_package(folder / "wb.json")
     with pytest.raises(api.InputError, match="not the manifest"):
         read_package(folder / "turtle.md")
 
@@ -260,10 +295,12 @@ def test_another_process_writes_the_same_bytes_with_no_path(folder, network, tmp
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": "7"})
     files = [file for file in (tmp_path / "again").rglob("*") if file.is_file()]
-    assert len(files) == 31
+    assert len(files) == 57
     for file in files:
         assert file.read_bytes() == (folder / file.relative_to(tmp_path / "again")).read_bytes()
-        assert not re.search(r"(?<![\w.+])/\w+/|\.py\b", file.read_text())  # +/ is Yosys's own folder
+        assert not re.search(
+            r"(?<![\w.+])/\w+/|(?<!_litex)\.py\b", file.read_text()
+        )  # +/ is Yosys's own folder
 
 
 def test_the_command_sizes_the_design_and_replaces_nothing_unasked(aplysia, network, tmp_path):
@@ -279,6 +316,8 @@ def test_the_command_sizes_the_design_and_replaces_nothing_unasked(aplysia, netw
     assert "--force" in refused.err
     assert aplysia(*words, "--rows", 64, "--force").figures["params"]["rows"] == 64
     assert not (tmp_path / "ip/lilarti_load.hex").exists()
+    assert aplysia(*words, "--rows", 64, "--bus", "wishbone", "--force").figures["top"] == "lilarti_wb"
+    assert not (tmp_path / "ip/rtl/lilarti_axis.v").exists()
 
 
 @pytest.mark.parametrize(
@@ -292,6 +331,7 @@ def test_the_command_sizes_the_design_and_replaces_nothing_unasked(aplysia, netw
         (["temperon", "--prefix", "a" * 41], "at most 40"),
         (["temperon", "--bare"], "--no-turtle"),
         (["temperon", "--bare", "--no-turtle", "--random-increment"], "no register"),
+        (["temperon", "--bare", "--no-turtle", "--bus", "wishbone"], "--bare or --bus"),
         (["temperon", "--cells", 5000], "at most 4,096"),
         (["temperon", "--rows", 8], "no parameter `rows`"),
         (["temperon", "--seed", -1], "seed"),
@@ -334,6 +374,7 @@ def test_a_prefix_that_is_taken_is_a_plain_identifier(prefix):
         {"processor": "temperon", "cells": 5, "turtle": False, "bare": True, "rescale": True, "growth": True},
         {"processor": "temperon", "cells": 256},
         {"processor": "lilarti"},
+        *({"processor": name, "bus": bus} for name in designs.names() for bus in ("axi-lite", "wishbone")),
     ],
     ids=str,
 )
