@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Collection, Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.data.table.cells import is_number, is_word, number, value_of
@@ -133,10 +134,11 @@ class Top:
         return word + int(unlike) + steady >= 2
 
 
-def _steadiness(values: Iterable[float]) -> int:
+def _steadiness(values: NDArray[np.float64]) -> int:
     """As years or wavelengths go: 1 for a short run that could be chance, and 2 for one that could not."""
     steps = [round(later - earlier, 6) for earlier, later in itertools.pairwise(values)]
     if len(steps) < 2 or not (all(step > 0 for step in steps) or all(step < 0 for step in steps)):
         return 0
     even = len(set(steps)) == 1
-    return 2 if len(steps) >= (3 if even else 9) else int(even or len(steps) >= 4)
+    fewest = 3 if even and (values[0], steps[0]) == (0, 1) else 6 if even else 9  # pandas counts from 0
+    return 2 if len(steps) >= fewest and not (values % 1).any() else int(even or len(steps) >= 4)

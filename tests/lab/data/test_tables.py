@@ -109,6 +109,10 @@ def test_a_first_row_is_not_taken_for_a_header_because_its_label_is_rare(saved):
     assert read_examples(saved("1,2,lily\n" + BODY)).labels == ["lily", *LABELS]
 
 
+def test_a_first_row_is_not_taken_for_a_header_because_it_happens_to_rise(saved):
+    assert len(read_examples(saved("1,2,3,4\n" + "3,1,2,4\n2,5,1,3\n" * 3)).values) == 7
+
+
 def test_a_number_that_reads_two_ways_needs_the_option(saved):
     path = saved("x\ty\n1,234\ta\n5\tb\n")
     with pytest.raises(InputError, match=r"row 2, column 1 \('x'\): 1,234 can be read in two ways"):
