@@ -175,10 +175,7 @@ def test_spaces_and_a_users_own_settings_do_no_harm(simulator, tmp_path, monkeyp
     for name, value in (settings | {"VERILATOR_ROOT": "/", "MAKEFLAGS": "-n", "COVERAGE": "1"}).items():
         monkeypatch.setenv(name, value)
     assert doctor._engine(simulator, try_out=True).state == "works"
-
-
-def test_the_doctor_sees_a_broken_compiler_behind_a_warm_cache(monkeypatch):
-    assert doctor._engine("verilator", try_out=True).state == "works"
-    monkeypatch.setenv("CXXFLAGS", "-fno-such-option")
-    state, detail = doctor._engine("verilator", try_out=True)
-    assert state == "broken" and "no-such-option" in detail
+    if simulator == "verilator":  # the doctor must see through the build that is now in the cache
+        monkeypatch.setenv("CXXFLAGS", "-fno-such-option")
+        state, detail = doctor._engine(simulator, try_out=True)
+        assert state == "broken" and "no-such-option" in detail
