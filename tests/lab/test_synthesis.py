@@ -13,8 +13,7 @@ from aplysia.sim.netlist import cell_models
 from aplysia.sim.yowasp import yosys
 
 # Yosys cannot simulate the blocks that -nobram and -nodsp turn off.
-# Its last stage only names the cells, slowly, and at such length that Icarus can crash.
-MODELLED = "setattr -unset ram_style m:*; synth_{} -run :check -nobram"
+MODELLED = "setattr -unset ram_style m:*; synth_{} -nobram"
 COMMANDS = {
     "ice40": "synth_ice40 -dsp",
     "ecp5": MODELLED.format("ecp5") + " -nodsp",
@@ -45,7 +44,10 @@ def check(folder, family, processor, **options):
         "splitnets",
         "write_verilog -noattr netlist.v",
     )
-    (folder / "cells.v").write_text(cell_models(family))
+    cells = cell_models(family)
+    if family == "gowin":  # Icarus crashes on the `@*` of Yosys's ALU
+        cells = cells.replace("always @* begin", "always @(I0, I1, I3) begin")
+    (folder / "cells.v").write_text(cells)
     command = [find("iverilog"), "-g2012", "-s", "x_tb", files["testbench"], "netlist.v", "cells.v"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     said = subprocess.run([find("vvp"), "a.out"], cwd=folder, capture_output=True, text=True).stdout
