@@ -32,6 +32,7 @@ Turn = Callable[Concatenate[int, Arguments], None]
 _IMPORT = re.compile(r"^ *(?:from (\S+) )?import (\([^)]*|.*)", re.MULTILINE)
 _WIDE, _NARROW = 16, 4
 """How many turns of `for_each` make a vector, and how many do among those left over."""
+_CACHE_LINE = 64
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -165,3 +166,21 @@ def _vectorise(first: Any, last: Any, width: int) -> None:
     for instruction in first.instructions:
         if isinstance(instruction, ir.CallInstr):
             instruction.set_metadata("llvm.mem.parallel_loop_access", loop)
+
+
+def _compiled_prefetch(typing: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        array, number = context.make_array(row)(context, builder, values[0]), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        first, line = builder.bitcast(array.data, cgutils.voidptr_t), array.nitems.type(_CACHE_LINE)
+        reach = builder.add(builder.mul(array.nitems, array.itemsize), line)
+        with cgutils.for_range_slice(builder, line.type(0), reach, line) as (offset, _):
+            # For reading, into every level of the cache, as data.
+            builder.call(hint, [builder.gep(first, [offset]), number(0), number(3), number(1)])
+
+    return types.void(row), emit
+
+
+prefetch: Any = id if cast(Any, numba.config).DISABLE_JIT else intrinsic(_compiled_prefetch)
+"""Start to bring a contiguous array into the cache, without waiting for it."""

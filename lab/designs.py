@@ -43,6 +43,8 @@ def _temperon(
     elif seed is not None:
         raise InputError("give either weights or a seed to draw them")
     found, state = first_state(weights, seed or 0, decimal, **chosen)
+    if hasattr(found, "fan_out"):
+        raise InputError("sparse wiring is for the design `sparse`, into which a host loads it")
     params = choose("temperon", {**chosen, "cells": found.cells, "senses": found.senses}, preset).params
     return TemperonDesign(params, state.weights)
 

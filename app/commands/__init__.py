@@ -76,20 +76,24 @@ def add_design_options(parser: ArgumentParser, names: Sequence[str], omit: Seque
     """Add an option for each parameter of these designs. Its type, default and help are the parameter's."""
     from aplysia.boards import designs
 
-    helps, kinds = defaultdict(list), {}
+    helps: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    kinds = {}
     for name in names:
         for field in dataclasses.fields(designs.find(name).params_type):
             default = ("yes" if field.default else "no") if field.type is bool else field.default
             about = field.metadata["about"] + (f" (default: {default})" if str(default) != "0" else "")
             if field.name not in omit:
-                helps[field.name].append(f"{name}: {about}" if len(names) > 1 else about)
+                helps[field.name].setdefault(about, []).append(name)
                 kinds[field.name] = field.type
     group = parser.add_argument_group(
         "the design", "A board, a preset or a file comes before these defaults."
     )
     for name, kind in kinds.items():
         how: Any = {"action": BooleanOptionalAction} if kind is bool else {"type": kind, "metavar": "N"}
-        group.add_argument(f"--{name.replace('_', '-')}", help=". ".join(helps[name]), **how)
+        told = (
+            f"{', '.join(who)}: {about}" if len(names) > 1 else about for about, who in helps[name].items()
+        )
+        group.add_argument(f"--{name.replace('_', '-')}", help=". ".join(told), **how)
     parser.set_defaults(parameters=list(kinds))
 
 

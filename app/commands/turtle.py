@@ -16,18 +16,30 @@ if TYPE_CHECKING:
     from aplysia.golden.temperon.state import State
 
 _STEPS = 2000
-_FIXED_BY_A_RUN = ("cells", "senses", "turtles", "growth", "rescale")
+_SPARSE_WORK = 2 * 10**10
+"""By default a sparse run's steps times its connections stay within this."""
+_FIXED_BY_A_RUN = ("cells", "fan_out", "senses", "turtles", "growth", "rescale")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--steps", type=int, help=f"how many steps (default: {_STEPS}, or all that --senses has)")
+    add(
+        "--steps",
+        type=int,
+        help=f"how many steps (default: {_STEPS}, fewer if huge, or all that --senses has)",
+    )
     add("--seed", type=int, help="draws the starting weights (default: 0)")
     add(
         "--weights",
         type=Path,
         metavar="FILE",
-        help="starting weights: weightsN.dat, .npy, CSV, or the last of a run.npz",
+        help="starting weights: weightsN.dat, .npy, CSV, or the last of a run.npz; or sparse wiring",
+    )
+    add(
+        "--fan-out",
+        type=int,
+        metavar="K",
+        help="make it sparse, with K connections from each source; it then runs on the model by default",
     )
     add("--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either")
     add("--senses", type=Path, metavar="FILE", help="replay the senses of a run.npz in place of the world")
@@ -50,10 +62,16 @@ def run(args: Namespace) -> Report:
     from aplysia.lab.engines import find_engine
     from aplysia.sim.checker.tools import fastest
 
-    args.engine = args.engine or find_engine(fastest())
+    args.engine = args.engine or find_engine("golden" if _is_sparse(args) and not args.waves else fastest())
     args.engine.check(args.waves)
     with args.engine.reserved():
         return _run(args)
+
+
+def _is_sparse(args: Namespace) -> bool:
+    from aplysia.lab.temperon.wiring import is_wiring
+
+    return args.fan_out is not None or is_wiring(args.resume or args.weights)
 
 
 def _run(args: Namespace) -> Report:
@@ -65,13 +83,16 @@ def _run(args: Namespace) -> Report:
 
     params, state = _starting_point(args)
     senses = recorded_senses(args.senses, params.senses) if args.senses else None
-    default, most = (senses.shape[0], senses.shape[0]) if senses else (_STEPS, MAX_STEPS)
+    usual = min(_STEPS, _SPARSE_WORK // (params.cells * params.lanes)) if _is_sparse(args) else _STEPS
+    default, most = (senses.shape[0], senses.shape[0]) if senses else (usual, MAX_STEPS)
     steps = whole_number("--steps", default if args.steps is None else args.steps, 1, most)
     netdata = thesis.read_netdata(args.expect, params.cells) if args.expect else None
     if netdata is not None and len(netdata) < 2:
         raise InputError(f"{args.expect}: it has no step's outputs to compare")
     if args.thesis_files:
         thesis.check_netdata_cells(params.cells)
+        if _is_sparse(args):
+            raise InputError("the thesis's files cannot hold a sparse network")
         if params.senses != 5:
             raise InputError(f"the thesis's files are for 5 senses, not {params.senses}")
     engine, first_outputs = args.engine, state.outputs.copy()
@@ -93,7 +114,7 @@ def _run(args: Namespace) -> Report:
 
     checked = network.cycles_checked
     departure = None if netdata is None else results.first_departure(folder, netdata)
-    lines = [f"{recording.steps:,} steps of {params.cells} cells on {engine} in {recording.seconds:.2f} s"]
+    lines = [f"{recording.steps:,} steps of {params.cells:,} cells on {engine} in {recording.seconds:.2f} s"]
     if checked:
         lines.append(
             f"{checked:,} clock cycles on {params.lanes} lanes checked against the model, with no mismatch"
@@ -111,7 +132,7 @@ def _run(args: Namespace) -> Report:
 
 
 def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
-    from aplysia.boards.designs.temperon import TemperonDesign
+    from aplysia.boards.designs import find
     from aplysia.lab.temperon import units
     from aplysia.lab.temperon.state_files import read_state
     from aplysia.lab.temperon.temperon import first_state
@@ -119,11 +140,12 @@ def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
     design = chosen_design(args) | ({"senses": args.sense_count} if args.sense_count else {})
     if args.lanes == 0:  # which in Python stands for the default
         raise InputError("lanes must be 1 or more")
-    design = args.engine.sizes(TemperonDesign, design)
+    design |= {} if args.fan_out is None else {"fan_out": args.fan_out}
+    design = args.engine.sizes(find("sparse" if _is_sparse(args) else "temperon"), design)
     if args.resume:
         params, state = read_state(args.resume)
         fixed = [
-            name for name in _FIXED_BY_A_RUN if design.get(name, vars(params)[name]) != vars(params)[name]
+            name for name in _FIXED_BY_A_RUN if name in design and design[name] != vars(params).get(name)
         ]
         fixed += [name for name in ("weights", "seed", "symmetric") if getattr(args, name) is not None]
         if fixed:

@@ -28,10 +28,10 @@ class TemperonDriver(Driver):
         outputs = to_rows(params, state.outputs[np.newaxis])
         places = [(*state.pose[first : first + 3], *state.dot) for first in range(0, len(state.pose), 3)]
         self._bus.transact(
-            _side_by_side(
+            side_by_side(
                 params.rows, writes(Register.WEIGHT, weights), writes(Register.STORE, np.arange(params.rows))
             ),
-            _side_by_side(
+            side_by_side(
                 params.groups, writes(Register.WEIGHT, outputs), writes([Register.OUTPUTS] * params.groups, 0)
             ),
             writes(self._likelihoods, state.levels << AGE_BITS | state.ages),
@@ -46,7 +46,7 @@ class TemperonDriver(Driver):
         if replay:
             bits = np.pad(record.senses, ((0, 0), (0, -params.senses % WORD_BITS)))
             given = writes(Register.SENSES, np.packbits(bits, axis=1, bitorder="little").view("<u4"))
-            run = _side_by_side(
+            run = side_by_side(
                 steps, given, writes(Register.REPLAY, np.ones(steps, int)), np.tile(words, steps)
             )
         else:
@@ -62,7 +62,7 @@ class TemperonDriver(Driver):
         params = self._params
         fetches = writes(Register.FETCH, np.arange(params.rows))
         rows = self._bus.transact(
-            _side_by_side(params.rows, fetches, reads(Register.WEIGHT, params.rows * params.lanes))
+            side_by_side(params.rows, fetches, reads(Register.WEIGHT, params.rows * params.lanes))
         )
         entries = self._bus.transact(reads(self._likelihoods)).astype(np.int64)
         active, pose = self._unpack(self._bus.transact(reads(Register.RECORD, record_words(params))))
@@ -89,6 +89,6 @@ class TemperonDriver(Driver):
         return active, pose.reshape(len(records), -1).astype(np.int32)
 
 
-def _side_by_side(times: int, *parts: Requests) -> Requests:
+def side_by_side(times: int, *parts: Requests) -> Requests:
     """Cut each part into `times` equal pieces, and take one piece of each in turn."""
     return np.hstack([part.reshape(times, len(part) // max(times, 1)) for part in parts]).ravel()

@@ -71,9 +71,8 @@ class State:
 
     def check(self, params: TemperonParams) -> None:
         """Refuse a state that does not suit the design, or that the hardware could not hold."""
-        check_weights(params, self.weights)
+        self.check_connections(params)
         for name, shape, low, high in (
-            ("connected", (params.sources, params.cells) if params.masked else (0, 0), 0, 1),
             ("outputs", (params.cells,), 0, 1),
             ("levels", (params.sources,), 0, LEVEL_MARK - 1),
             ("ages", (params.sources,), 1, MAX_AGE),
@@ -85,6 +84,13 @@ class State:
             check_array(name, getattr(self, name), shape, low, high)
         for heading in self.pose[2::3]:
             whole_number("a heading", heading, 0, formats.HEADINGS - 1)
+
+    def check_connections(self, params: TemperonParams) -> None:
+        """The same for the weights and the mask alone."""
+        check_weights(params, self.weights)
+        check_array(
+            "connected", self.connected, (params.sources, params.cells) if params.masked else (0, 0), 0, 1
+        )
         if params.masked and self.weights[self.connected == 0].any():
             raise InputError("the weight of a cut connection must be 0")
 

@@ -1,6 +1,6 @@
 """The cell's output, and forced oscillation."""
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -22,12 +22,16 @@ class Oscillation(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         turns = Signal.like(self.outputs, name="turns", reset_less=True)
-        fires = self.excited & ~self.was_on if self._forced else self.excited
         with m.If(self.wipe):
             m.d.sync += turns.eq(0)
         with m.Elif(self.fire):
-            m.d.sync += turns.eq(Cat(turns[1:], fires))
+            m.d.sync += turns.eq(Cat(turns[1:], fires(self.excited, self.was_on, self._forced)))
         with m.Elif(self.load):
             m.d.sync += turns.eq(Cat(turns[1:], self.value))
         m.d.comb += [self.was_on.eq(turns[0]), self.outputs.eq(turns)]
         return m
+
+
+def fires(excited: Value, was_on: Value, forced: bool) -> Value:
+    """A cell's next output."""
+    return excited & ~was_on if forced else excited

@@ -81,7 +81,7 @@ class Scanner(wiring.Component):
             self.valid.eq(word.any() & ~end),
             self.end.eq(end),
             self.last_round.eq(word_last),
-            self.source.eq(Cat(_lowest(word), word_number)),
+            self.source.eq(Cat(lowest(word), word_number)),
         ]
         return m
 
@@ -101,12 +101,12 @@ def _more_than(bits: Value, count: int) -> Value:
     return Cat(_more_than(low, count), _more_than(high, count), *shared).any()
 
 
-def _lowest(bits: Value) -> Value:
+def lowest(bits: Value) -> Value:
     """The number of the lowest set bit."""
     if len(bits) == 2:
         return ~bits[0]
     low, high = bits[: len(bits) // 2], bits[len(bits) // 2 :]
-    return Cat(Mux(low.any(), _lowest(low), _lowest(high)), ~low.any())
+    return Cat(Mux(low.any(), lowest(low), lowest(high)), ~low.any())
 
 
 def _number(one_hot: Value) -> Value:

@@ -1,6 +1,6 @@
 """The cell's transfer function: a sum of weights, and a threshold."""
 
-from amaranth import Module, Signal, signed
+from amaranth import Module, Signal, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -32,7 +32,10 @@ class Threshold(wiring.Component):
             m.d.sync += total.eq(0)
         with m.Elif(self.add):
             m.d.sync += total.eq(total + self.weight)
-        # At the usual threshold a comparator would cost every lane a second carry chain for nothing.
-        above = total > self._threshold if self._threshold else ~total[-1] & total[:-1].any()
-        m.d.comb += [self.total.eq(total), self.excited.eq(above)]
+        m.d.comb += [self.total.eq(total), self.excited.eq(is_above(total, self._threshold))]
         return m
+
+
+def is_above(total: Value, threshold: int) -> Value:
+    """At the usual threshold a comparator would cost every lane a second carry chain for nothing."""
+    return total > threshold if threshold else ~total[-1] & total[:-1].any()

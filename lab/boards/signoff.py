@@ -39,6 +39,7 @@ TARGETS = (
     Target("ulx3s-85f", "temperon", "steps_per_second", 1.5e6),
     Target("icebreaker", "temperon", "synapse_ops_per_second", 400e6),
     Target("ulx3s-85f", "lilarti", "passes_per_second", 170e3),
+    Target("ulx3s-85f", "sparse", "synapse_ops_per_second", 2e9),
 )
 
 

@@ -159,6 +159,12 @@ class Archive:
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, *DAMAGED_ARRAY) as error:
             raise InputError(f"{self.path}: not a whole .npz file ({error})") from None
 
+    def has(self, name: str) -> bool:
+        """Whether it is a whole `.npz` file with such an array."""
+        with suppress(InputError), self.entry(name):
+            return True
+        return False
+
     def array(self, name: str) -> NDArray[Any]:
         """One array, whose size is checked before it is read."""
         with self.entry(name) as (file, shape, _, dtype):

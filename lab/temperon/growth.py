@@ -5,12 +5,16 @@ import dataclasses
 import numpy as np
 
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.sparse.params import SparseParams
+from aplysia.golden.sparse.state import EMPTY, SparseRunner, Wiring
 from aplysia.golden.temperon.formats import LEVEL_STEP, WEIGHT_ONE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, State
 
 
 def _check(params: TemperonParams) -> None:
+    if isinstance(params, SparseParams):
+        raise InputError("a sparse network keeps its number of cells; leave some unconnected in its wiring")
     if not params.masked:
         raise InputError("connections can only be changed in a design with growth=True")
 
@@ -18,6 +22,31 @@ def _check(params: TemperonParams) -> None:
 def connect(params: TemperonParams, state: State, source: int, cell: int, weight: float | None) -> State:
     """Set one connection in `state`, or cut it if `weight` is None."""
     _check(params)
+    place, fixed = _checked(params, source, cell, weight)
+    state.connected[place], state.weights[place] = weight is not None, fixed
+    return state
+
+
+def rewire(
+    params: TemperonParams, runner: SparseRunner, source: int, cell: int, weight: float | None
+) -> None:
+    """The same in a sparse network, where it touches only that source's row."""
+    (source, cell), fixed = _checked(params, source, cell, weight)
+    targets, weights = runner.row(source)
+    slot = int((targets == cell).argmax()) if cell in targets else -1
+    if weight is None and slot < 0:
+        return
+    if params.zero_diagonal and source == cell:
+        raise InputError("a cell cannot be connected to itself")
+    if targets[slot] not in (cell, EMPTY):
+        raise InputError(f"source {source} has all its {len(targets)} connections; cut one first")
+    targets[slot], weights[slot] = EMPTY if weight is None else cell, fixed
+    runner.rewire(source, Wiring(targets, weights).in_order())
+
+
+def _checked(
+    params: TemperonParams, source: int, cell: int, weight: float | None
+) -> tuple[tuple[int, int], int]:
     place = (
         whole_number("source", source, 0, params.sources - 1),
         whole_number("cell", cell, 0, params.cells - 1),
@@ -25,8 +54,7 @@ def connect(params: TemperonParams, state: State, source: int, cell: int, weight
     limit = params.weight_limit / WEIGHT_ONE
     if weight is not None and not abs(weight) <= limit:
         raise InputError(f"a weight must be from {-limit:g} to {limit:g}, not {weight:g}")
-    state.connected[place], state.weights[place] = weight is not None, round((weight or 0) * WEIGHT_ONE)
-    return state
+    return place, round((weight or 0) * WEIGHT_ONE)
 
 
 def set_aside(params: TemperonParams, state: State, count: int) -> None:

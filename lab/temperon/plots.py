@@ -21,6 +21,8 @@ from aplysia.lab.temperon.state_files import read_params
 _TRAIL_POINTS = 20_000
 _RASTER_STEPS = 150
 _MOST_PIXELS = 512
+_MOST_CONNECTIONS = 1 << 20
+_WEIGHT_TITLES = ("Weights before", "After", "Change")
 _ARROW = [(0, 1), (0.7, -1), (0, -0.5), (-0.7, -1), (0, 1)]
 
 
@@ -64,7 +66,7 @@ def plot_trail(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
     axes.set(
         xticks=[-1, 0, 1],
         yticks=[-1, 0, 1],
-        title=f"{who} driven by {cells} Temperons for {steps:,} steps",
+        title=f"{who} driven by {cells:,} Temperons for {steps:,} steps",
     )
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     figure.colorbar(trail, ax=axes, label="step", shrink=0.8, aspect=30)
@@ -79,9 +81,9 @@ def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path
     figure = new_figure(11, 5.2)
     grid = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=[3, 1])
     for row, name, colour in ((grid[0], "outputs", INK), (grid[1], "senses", ACCENT)):
-        head, tail = _ends(archive, name)
+        head, tail, width = _ends(archive, name)
         for axes, part, start in ((row[0], head, first), (row[1], tail, first + steps - len(tail))):
-            extent = (start - 0.5, start + len(part) - 0.5, max(1, part.shape[1]) - 0.5, -0.5)
+            extent = (start - 0.5, start + len(part) - 0.5, max(1, width) - 0.5, -0.5)
             axes.imshow(
                 part.T,
                 cmap=ListedColormap([PAPER, colour]),
@@ -93,7 +95,7 @@ def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path
             )
             axes.ticklabel_format(axis="x", style="plain", useOffset=False)
             axes.locator_params(nbins=5, integer=True)
-    grid[0, 0].set(title=f"The first outputs of {cells} cells", ylabel="cell")
+    grid[0, 0].set(title=f"The first outputs of {cells:,} cells", ylabel="cell")
     grid[0, 1].set(title="The last")
     grid[1, 0].set(xlabel="step", ylabel="sense")
     grid[1, 1].set(xlabel="step")
@@ -105,6 +107,8 @@ def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path
 def plot_weights(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
     """Draw the weights before and after a run, and what changed."""
     archive = Archive(Path(run))
+    if archive.has("state_targets"):
+        return _plot_connections(archive, Path(picture))
     cells, sources = open_stream(archive, "final_weights").shape
     before, after = (
         _thinned(archive, name, _MOST_PIXELS, columns=True)[0]
@@ -113,9 +117,7 @@ def plot_weights(run: str | PathLike[str], picture: str | PathLike[str]) -> Path
     limit = read_params(archive).weight_limit / WEIGHT_ONE
     figure = new_figure(12, 3.8)
     row = figure.subplots(1, 3, sharey=True)
-    for axes, title, weights in zip(
-        row, ("Weights before", "After", "Change"), (before, after, after - before), strict=True
-    ):
+    for axes, title, weights in zip(row, _WEIGHT_TITLES, (before, after, after - before), strict=True):
         extent = (-0.5, sources - 0.5, cells - 0.5, -0.5)
         image = axes.imshow(weights, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", extent=extent)
         axes.axvline(cells - 0.5, color=INK, linewidth=1)
@@ -124,6 +126,23 @@ def plot_weights(run: str | PathLike[str], picture: str | PathLike[str]) -> Path
     row[0].set(ylabel="cell")
     figure.colorbar(image, ax=row)
     return save_figure(figure, Path(picture))
+
+
+def _plot_connections(archive: Archive, picture: Path) -> Path:
+    """How a sparse network's weights are spread, over evenly spaced sources if it is large."""
+    rows = max(1, _MOST_CONNECTIONS // open_stream(archive, "state_targets").shape[1])
+    targets, before, after = (
+        _thinned(archive, name, rows)[0] for name in ("state_targets", "first_weights", "state_weights")
+    )
+    before, after = before[targets >= 0] / WEIGHT_ONE, after[targets >= 0] / WEIGHT_ONE
+    figure = new_figure(12, 3.8)
+    row = figure.subplots(1, 3)
+    for axes, title, weights in zip(row, _WEIGHT_TITLES, (before, after, after - before), strict=True):
+        edge = max(3, np.abs(weights).max(initial=0).round(1)) + 0.05
+        axes.hist(weights, round(20 * edge), (-edge, edge), color=ACCENT)
+        axes.set(title=title, xlabel="weight")
+    row[0].set(ylabel=f"connections, of {len(before):,} drawn")
+    return save_figure(figure, picture)
 
 
 def _thinned(archive: Archive, name: str, most: int, columns: bool = False) -> tuple[NDArray[Any], int]:
@@ -137,11 +156,12 @@ def _thinned(archive: Archive, name: str, most: int, columns: bool = False) -> t
     return np.concatenate(kept).T if stream.by_column else np.concatenate(kept), stride
 
 
-def _ends(archive: Archive, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The first and the last rows of an array."""
+def _ends(archive: Archive, name: str) -> tuple[NDArray[Any], NDArray[Any], int]:
+    """The first and the last rows of an array, with evenly spaced columns if it is wide, and its width."""
     stream = open_stream(archive, name)
-    head = tail = np.zeros((0, stream.shape[1]), stream.dtype)
-    for block in stream.blocks:
+    columns = np.s_[:, :: max(1, stream.shape[1] // _MOST_PIXELS)]
+    head = tail = np.zeros((0, stream.shape[1]), stream.dtype)[columns]
+    for block in (whole[columns] for whole in stream.blocks):
         head = np.concatenate([head, block[: _RASTER_STEPS - len(head)]])
         tail = np.concatenate([tail, block[-_RASTER_STEPS:]])[-_RASTER_STEPS:]
-    return head, tail
+    return head, tail, stream.shape[1]

@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
 from aplysia.golden.errors import Failure, InputError
+from aplysia.golden.sparse.state import SparseState
 from aplysia.golden.temperon.formats import WEIGHT_ONE
+from aplysia.golden.temperon.state import State
 from aplysia.lab.files import Archive, claimed, refuse_to_replace, replacing
 from aplysia.lab.files.streams import Blocks, add_streams, adding, open_stream, rows_per_block
 from aplysia.lab.temperon import units
@@ -75,7 +77,9 @@ def record(
             _Spool(files.enter_context(tempfile.TemporaryFile(dir=path.parent)), bits)
             for bits in (params.cells, params.senses)
         )
-        add_streams(partial, {"initial_weights": _real(network.last_known().weights)})
+        first = _first_weights(network.last_known())
+        add_streams(partial, first)
+        state_bytes = 20 * network.last_known().weights.size
         with (
             adding(partial, "pose", (steps, width), np.float32) as add_poses,
             tqdm(total=steps, unit=" steps", unit_scale=True, delay=1, leave=False, disable=None) as progress,
@@ -87,7 +91,7 @@ def record(
                     add_poses(units.real_poses(block.pose))
                     done += len(block.outputs)
                     progress.update(len(block.outputs))
-                    needed = done * (params.sources + 4 * width) + 20 * params.sources * params.cells
+                    needed = done * (params.sources + 4 * width) + state_bytes
                     is_full = shutil.disk_usage(path.parent).free < needed + _SPARE_BYTES
                     if done < steps and (interrupt.is_set() or is_full):
                         stopped_by = INTERRUPT if interrupt.is_set() else "a nearly full disk"
@@ -100,14 +104,14 @@ def record(
                     raise
                 lost = failure
         if done < steps:
-            _cut_short(partial, done)
+            _cut_short(partial, done, *first)
         last = network.last_known()
         add_streams(
             partial,
             {
                 "outputs": Blocks((done, params.cells), np.uint8, outputs.blocks()),
                 "senses": Blocks((done, params.senses), np.uint8, sensed.blocks()),
-                "final_weights": _real(last.weights),
+                **({} if isinstance(last, SparseState) else {"final_weights": _real(last.weights)}),
                 **state_entries(params, last),
             },
         )
@@ -118,15 +122,22 @@ def record(
     return Recording(done, time.perf_counter() - started, stopped_by)
 
 
-def _cut_short(path: Path, steps: int) -> None:
+def _cut_short(path: Path, steps: int, first_weights: str) -> None:
     """Write the file again, since the header of its poses promises more steps than were taken."""
     archive = Archive(path)
     weights, poses = (
-        open_stream(archive, "initial_weights", either_way=True),
+        open_stream(archive, first_weights, either_way=True),
         open_stream(archive, "pose", rows=steps),
     )
     with replacing(path) as shorter:
-        add_streams(shorter, {"initial_weights": weights, "pose": poses})
+        add_streams(shorter, {first_weights: weights, "pose": poses})
+
+
+def _first_weights(state: State) -> dict[str, NDArray[Any] | Blocks]:
+    """A sparse network's are kept as its state keeps them, in a quarter of the room."""
+    if isinstance(state, SparseState):
+        return {"first_weights": state.weights}
+    return {"initial_weights": _real(state.weights)}
 
 
 def _real(weights: NDArray[Any]) -> Blocks:

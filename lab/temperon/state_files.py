@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.sparse.params import SparseParams
+from aplysia.golden.sparse.state import SparseState
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State
 from aplysia.lab.files import ABOUT, Archive, describe, replacing
 from aplysia.lab.files.streams import add_streams
 
 KIND, VERSION = "Temperon run", 1
-_FIELDS = [field.name for field in dataclasses.fields(State)]
 
 
 def state_entries(params: TemperonParams, state: State) -> dict[str, NDArray[Any]]:
     """The entries of an archive that `read_state` needs."""
     about = describe(KIND, VERSION, {"params": dataclasses.asdict(params)})
-    return {ABOUT: about} | {f"state_{name}": np.asarray(getattr(state, name)) for name in _FIELDS}
+    return {ABOUT: about} | {f"state_{name}": np.asarray(value) for name, value in vars(state).items()}
 
 
 def write_state(path: Path, params: TemperonParams, state: State) -> None:
@@ -34,7 +35,7 @@ def read_params(archive: Archive) -> TemperonParams:
     """The design that a file was saved from."""
     saved = archive.about(KIND, VERSION).get("params")
     try:
-        return msgspec.convert(saved, TemperonParams)
+        return msgspec.convert(saved, SparseParams if archive.has("state_targets") else TemperonParams)
     except (InputError, msgspec.ValidationError) as error:
         raise InputError(f"{archive.path}: {error}") from None
 
@@ -43,11 +44,14 @@ def read_state(path: Path) -> tuple[TemperonParams, State]:
     """The design, and the state in which it was saved."""
     archive = Archive(path)
     params = read_params(archive)
-    saved: dict[str, Any] = {name: archive.array(f"state_{name}") for name in _FIELDS}
+    kind = SparseState if isinstance(params, SparseParams) else State
+    saved: dict[str, Any] = {
+        field.name: archive.array(f"state_{field.name}") for field in dataclasses.fields(kind)
+    }
     try:
-        State(**saved).check(params)
+        kind(**saved).check(params)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     saved |= {name: tuple(saved[name].tolist()) for name in ("pose", "dot")}
     saved |= {name: int(saved[name]) for name in ("step", "seed")}
-    return params, State(**saved)
+    return params, kind(**saved)

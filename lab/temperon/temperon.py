@@ -5,19 +5,22 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from aplysia.boards.designs import design_of
 from aplysia.boards.designs.temperon import TemperonDesign
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.sparse.params import SparseParams
+from aplysia.golden.sparse.state import SparseRunner, SparseState
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, Record, State, TemperonRunner, random_weights
 from aplysia.lab.engines import Engine, EngineOptions, OnEngine, find_engine
 from aplysia.lab.files import MAX_ARRAY_BYTES, refuse_to_replace
 from aplysia.lab.files.streams import rows_per_block
-from aplysia.lab.temperon import growth, units
+from aplysia.lab.temperon import growth, units, wiring
 from aplysia.lab.temperon.state_files import read_state, write_state
 from aplysia.lab.temperon.weight_files import read_weights
 from aplysia.sim.twin import salvaged
@@ -34,7 +37,7 @@ class Run(NamedTuple):
     pose: NDArray[np.float32]
     """x, y and the heading in radians, for each turtle in turn, before each step."""
     final_weights: NDArray[np.float64]
-    """Cells x sources."""
+    """Cells x sources. For a sparse network it is a SciPy array."""
 
 
 def first_state(
@@ -45,6 +48,10 @@ def first_state(
     **design: Any,
 ) -> tuple[TemperonParams, State]:
     """A design and its state before the first step. Its size follows from `weights`, if they are given."""
+    if "fan_out" in design or wiring.is_wiring(weights):
+        if symmetric:
+            raise InputError("a sparse network cannot have symmetric=True")
+        return wiring.first_sparse_state(weights, seed, decimal, design)
     if weights is None:
         params = TemperonParams(**design)
         return params, State.start(random_weights(params, seed, symmetric), params, seed)
@@ -78,6 +85,8 @@ class Temperon(OnEngine[TemperonRunner]):
     The last `spare` cells start with no connection, for `add_cell`. Other keywords are `symmetric` and
     those of `TemperonParams`. On a simulator every cycle is checked against the model, and a difference
     raises `Mismatch`. Use it in a `with` block, or `close` it, to end the simulator.
+
+    With `fan_out`, or with `weights` that are a SciPy matrix or a table of edges, the network is sparse.
     """
 
     def __init__(
@@ -131,7 +140,7 @@ class Temperon(OnEngine[TemperonRunner]):
         self, params: TemperonParams, state: State, engine: str | Engine, options: EngineOptions | None
     ) -> None:
         self.params, self.engine = params, find_engine(engine)
-        self._runner = self.engine.open(TemperonDesign(params), options)
+        self._runner = self.engine.open(design_of(params), options)
         try:
             self._runner.load(state)
             if not self.engine.is_hardware:  # so that compiling is no part of the first run
@@ -159,17 +168,26 @@ class Temperon(OnEngine[TemperonRunner]):
         return salvaged(self._runner).state()
 
     @property
-    def weights(self) -> NDArray[np.float64]:
-        """The present weights, cells x sources."""
-        return units.real_weights(self.peek().weights)
+    def weights(self) -> Any:
+        """The present weights, cells x sources. For a sparse network they are a SciPy array."""
+        state = self.peek()
+        return (
+            wiring.as_matrix(state) if isinstance(state, SparseState) else units.real_weights(state.weights)
+        )
 
     def connect(self, source: int, cell: int, weight: float = 0.0) -> None:
-        """Make the connection from a source to a cell, with this weight. The design needs `growth`."""
-        self.state = growth.connect(self.params, self.state, source, cell, weight)
+        """Make the connection from a source to a cell, with this weight. A dense design needs `growth`."""
+        self._connect(source, cell, weight)
 
     def cut(self, source: int, cell: int) -> None:
-        """Cut a connection, so that it neither carries nor learns. The design needs `growth`."""
-        self.state = growth.connect(self.params, self.state, source, cell, None)
+        """Cut a connection, so that it neither carries nor learns. A dense design needs `growth`."""
+        self._connect(source, cell, None)
+
+    def _connect(self, source: int, cell: int, weight: float | None) -> None:
+        if isinstance(self.params, SparseParams):
+            growth.rewire(self.params, cast(SparseRunner, self._runner), source, cell, weight)
+        else:
+            self.state = growth.connect(self.params, self.state, source, cell, weight)
 
     def add_cell(self, seed: int = 0) -> int:
         """Connect a new cell to all the others and the senses, with random weights, and return its number.

@@ -37,8 +37,8 @@ def read_network(path: Path, seed: int, design: dict[str, Any]) -> tuple[Tempero
 def check_design(params: TemperonParams) -> None:
     if params.cells > MAX_CELLS:
         raise InputError(f"the workbench shows at most {MAX_CELLS:,} cells, not {params.cells:,}")
-    if not params.turtle:
-        raise InputError("the workbench needs a network with a turtle")
+    if not params.turtle or hasattr(params, "fan_out"):
+        raise InputError("the workbench needs a network with a turtle, and not a sparse one")
 
 
 class TemperonView:

@@ -1,0 +1,1 @@
+"""The sparse, event-driven Temperon, from the parts in `hdl.temperon`."""
