@@ -165,6 +165,8 @@ def _read_edges(table: Table, seed: int, design: dict[str, Any]) -> Any:
     _, firsts = np.unique(source * params.cells + cell, return_index=True)
     for at in np.setdiff1d(np.arange(len(cell)), firsts, assume_unique=True)[:1]:
         raise targets.complaint(at, f"source {source[at]} is connected to cell {cell[at]} a second time")
+    if not weighed:
+        warnings.warn(f"{table.path} has no weights, so they are drawn from the seed", stacklevel=6)
     weight = weighed[0].checked() if weighed else np.random.default_rng(seed).uniform(-1, 1, len(cell))
     for at in np.flatnonzero(_is_too_large(weight))[:1]:
         raise weighed[0].complaint(at, _too_large(weight[at]))

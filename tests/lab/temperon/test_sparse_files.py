@@ -28,6 +28,13 @@ def test_a_table_of_edges_gives_the_wiring_of_its_matrix(tmp_path, text):
     assert network.weights.nnz == 4 and np.array_equal(network.weights.toarray(), MATRIX.toarray())
 
 
+def test_edges_with_no_weights_get_them_from_the_seed(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\n0,1\n7,2\n")
+    with pytest.warns(UserWarning, match="drawn from the seed"):
+        first, second = (Temperon(weights=tmp_path / "edges.csv", seed=seed).weights for seed in (1, 2))
+    assert first.nnz == second.nnz == (first != second).nnz == 2
+
+
 @pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
 def test_a_file_of_scipys_gives_the_wiring_of_its_matrix(tmp_path, layout):
     sparse.save_npz(tmp_path / "w.npz", MATRIX.asformat(layout))
