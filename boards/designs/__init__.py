@@ -86,6 +86,8 @@ class Design(Generic[P, R]):
     """The parameters that a board lends to a run that leaves them open. A rule is never lent."""
     samples: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     """Small sizes, on which the costs of its `features` are fitted."""
+    takes_bursts: ClassVar[bool] = True
+    """Whether it can take requests in two cycles running."""
 
     def hardware(self) -> "Processor":
         """The processor, behind the register bus."""

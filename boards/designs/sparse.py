@@ -27,6 +27,7 @@ class SparseDesign(Design[SparseParams, SparseRunner]):
     name = "sparse"
     params_type = SparseParams
     sizes = ("cells", "fan_out")
+    takes_bursts = False
     samples = (
         {"cells": 5, "fan_out": 2, "turtle": False, "senses": 2},
         {"cells": 14, "fan_out": 4},

@@ -55,6 +55,7 @@ def long(rng: Rng, params: Any) -> Iterator[Action]:
 
 def suite_for(name: str) -> Suite:
     """The suite of the design of that name. Its pool is the design's samples."""
+    impossible = () if find(name).takes_bursts else ("request.back_to_back",)
     return Suite(
         **of_design(name),
         designs=[dict(sample) for sample in find(name).samples],
@@ -62,5 +63,5 @@ def suite_for(name: str) -> Suite:
         actions=Exercise,
         tests=(mixed, resets, long),
         design_bins={},
-        other_bins=(BUS_BINS,),
+        other_bins=({bin: hit for bin, hit in BUS_BINS.items() if bin not in impossible},),
     )
