@@ -5,13 +5,17 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CONDA_PACKAGES := python=3.12 pip "verilator>=5.036" "iverilog>=12" cxx-compiler make zlib lz4-c
 export PATH := $(VENV)/bin:$(PATH)
 
-.PHONY: browser demo test lint signoff signoff-boards signoff-least pins clean
+.PHONY: browser demo docs test lint signoff signoff-boards signoff-least pins clean
 
 demo: .venv/core.stamp
 	aplysia turtle --seed 27 --steps 12000
 
 test: .venv/dev.stamp browser
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest -n auto --dist worksteal
+
+# The manual as a searchable site. A broken link or docstring fails it.
+docs: .venv/dev.stamp
+	sphinx-build --quiet --fail-on-warning --keep-going docs build/docs
 
 lint: .venv/dev.stamp
 	ruff check .

@@ -29,7 +29,7 @@ def _checked(shape: tuple[int, int]) -> tuple[int, int]:
 
 
 def figures(shape: tuple[int, int] = (11, 11)) -> Images:
-    """The curves R = sqrt|sin BT| - D |sin T| cos^4(T/2 - C), turned by A, in the order of `LABELS`.
+    """The curves `R = sqrt|sin BT| - D |sin T| cos^4(T/2 - C)`, turned by A, in the order of `LABELS`.
 
     All share one scale, at which the set as a whole just fills the retina.
     """

@@ -58,4 +58,7 @@ class Page:
         return self.text.split(f"\n## {title}\n")[1].split("\n## ")[0]
 
 
-PAGES = [Page(path) for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))]
+STAND_INS = ("index.md", "changelog.md")
+"""In the site these take their text from README.md and CHANGELOG.md."""
+PATHS = (path for path in sorted((ROOT / "docs").glob("*.md")) if path.name not in STAND_INS)
+PAGES = [Page(path) for path in (ROOT / "README.md", *PATHS)]

@@ -10,6 +10,7 @@ NOT_RUN = {
     r"^aplysia bench": "it measures for minutes",
     r"^aplysia regress(?! --list| --verilog mine +#)": "it builds a pool of designs, as the sign-off does",
     r"^python -m aplysia\.": "it rewrites files of the checkout",
+    r"^\.\. automodule": "Sphinx runs it, in `make docs`",
     r"^--- ": "tests/sim/regress/test_guide.py makes these edits",
     r"^import gymnasium": "tests/lab/temperon/test_environment.py runs it, and checks its result",
     r"\"sparse\.dat\"": "tests/lab/lilarti/test_inspect.py runs it, and checks its result",
