@@ -136,6 +136,32 @@ def open_executor(args: Namespace) -> "Executor":
     return Executor(1)
 
 
+def add_data_options(parser: ArgumentParser) -> None:
+    """Add the fields of `lab.lilarti.study.Source`."""
+    data = parser.add_argument_group("examples").add_argument
+    data(
+        "--data",
+        default="figures",
+        help="figures, digits, a table, an .npz or IDX file, or a folder with a subfolder per label"
+        " (default: figures)",
+    )
+    data("--test", metavar="DATA", help="a file or folder to test on (default: the examples not trained on)")
+    data(
+        "--examples",
+        type=int,
+        metavar="N",
+        help="train on N, drawn by the seed (default: three quarters; all with figures or --test)",
+    )
+    data("--test-worksheet", metavar="NAME", help="the sheet to test on, if --test is a workbook")
+    data(
+        "--similarity",
+        type=float,
+        metavar="S",
+        help="leave out an image this like an earlier one of another class (default: 0.95 with figures)",
+    )
+    add_table_options(parser)
+
+
 def add_table_options(parser: ArgumentParser, training: bool = True) -> None:
     """Add the fields of `lab.data.recipe.Choices`; those that choose columns only for `training` data."""
     add = parser.add_argument_group("a table", "These are for what its content leaves in doubt.").add_argument

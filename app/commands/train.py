@@ -10,7 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aplysia.commands import Report, add_engine, add_out, add_table_options
+from aplysia.commands import Report, add_data_options, add_engine, add_out
 from aplysia.golden.errors import InputError
 from aplysia.lab.terminal import aligned
 
@@ -29,28 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="GENOME",
         help="a .dat or .toml file (default: the report's example for figures, else one sized to fit)",
     )
-    data = parser.add_argument_group("examples").add_argument
-    data(
-        "--data",
-        default="figures",
-        help="figures, digits, a table, an .npz or IDX file, or a folder with a subfolder per label"
-        " (default: figures)",
-    )
-    data("--test", metavar="DATA", help="a file or folder to test on (default: the examples not trained on)")
-    data(
-        "--examples",
-        type=int,
-        metavar="N",
-        help="train on N, drawn by the seed (default: three quarters; all with figures or --test)",
-    )
-    data("--test-worksheet", metavar="NAME", help="the sheet to test on, if --test is a workbook")
-    data(
-        "--similarity",
-        type=float,
-        metavar="S",
-        help="leave out an image this like an earlier one of another class (default: 0.95 with figures)",
-    )
-    add_table_options(parser)
+    add_data_options(parser)
     how = parser.add_argument_group("training").add_argument
     how("--mode", choices=("train", "tutor"), help="whole epochs, or groups with rehearsal (default: train)")
     how("--criterion", choices=("window", "recognize"), help="when an example is learned (default: window)")

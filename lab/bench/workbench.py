@@ -10,15 +10,15 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from aplysia.golden.errors import Failure, InputError
 from aplysia.lab.bench import Figure, side_by_side
 from aplysia.lab.bench._browser import FLAGS, chromium
-from aplysia.lab.temperon.temperon import first_state
 from aplysia.lab.workbench import actions
 from aplysia.lab.workbench.server import ADDRESS, Workbench
-from aplysia.lab.workbench.temperon import TemperonView
+from aplysia.lab.workbench.temperon import Start, TemperonView
 
 NEEDS = chromium
 CELLS = 256
@@ -28,11 +28,11 @@ _WARM_FRAMES, _WARM_SECONDS = 30, 120
 
 def measure(quick: bool) -> Iterator[Figure]:
     seconds, rounds = (1, 1) if quick else (3, 3)
-    view = TemperonView(*first_state(cells=CELLS))
+    view = TemperonView(Start.of(cells=CELLS))
     view.advance(400_000)  # so that the trail has its full length
-    with Workbench({"temperon": view}) as workbench:
-        runner = workbench.runners["temperon"]
-        runner.act(actions.Run()).result()
+    with Workbench([view], Path()) as workbench:
+        pacer = workbench.pacers["temperon"]
+        pacer.act(actions.Run()).result()
         yield Figure(
             "workbench_server_ms_per_frame",
             _server_milliseconds(workbench, 100 * seconds),
@@ -48,7 +48,7 @@ def measure(quick: bool) -> Iterator[Figure]:
                     ("workbench_fps", view.usual_speed, f"{view.usual_speed:,.0f} steps a second"),
                     ("workbench_fps_flat_out", None, "full speed"),
                 ):
-                    runner.act(actions.Speed(speed)).result()
+                    pacer.act(actions.Speed(speed)).result()
                     rate = _rates(workbench, rounds * seconds)[0]
                     yield Figure(key, rate, f"frames a second in Chromium, {CELLS} cells at {words}", 30)
 
@@ -57,7 +57,7 @@ def measure(quick: bool) -> Iterator[Figure]:
                 page.sendall(f"GET {_FRAME} HTTP/1.1\r\nHost: {ADDRESS}\r\n\r\n".encode() * 100)
                 return _rates(workbench, seconds)[1]
 
-        runner.act(actions.Speed(None)).result()
+        pacer.act(actions.Speed(None)).result()
         alone, beside = side_by_side(rounds, lambda: _rates(workbench, seconds)[1], stalled)
         yield Figure(
             "workbench_stalled_page_ratio", beside / alone, "steps with a stalled page over with none"
@@ -66,18 +66,18 @@ def measure(quick: bool) -> Iterator[Figure]:
 
 def _rates(workbench: Workbench, seconds: float) -> tuple[float, float]:
     """Frames and steps a second. A page asks for exactly one frame for each that it draws."""
-    runner = workbench.runners["temperon"]
-    began, frames, steps = time.perf_counter(), workbench.frames_sent, runner.done
+    pacer = workbench.pacers["temperon"]
+    began, frames, steps = time.perf_counter(), workbench.frames_sent, pacer.done
     time.sleep(seconds)
     taken = time.perf_counter() - began
-    return (workbench.frames_sent - frames) / taken, (runner.done - steps) / taken
+    return (workbench.frames_sent - frames) / taken, (pacer.done - steps) / taken
 
 
 def _server_milliseconds(workbench: Workbench, frames: int) -> float:
     with closing(http.client.HTTPConnection(urlsplit(workbench.url).netloc)) as page:
         began = time.process_time()
         for _ in range(frames):
-            page.request("GET", f"{_FRAME}?after={workbench.runners['temperon'].version}")
+            page.request("GET", f"{_FRAME}?after={workbench.pacers['temperon'].version}")
             page.getresponse().read()
         return 1000 * (time.process_time() - began) / frames
 

@@ -144,26 +144,29 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    def has(self, name: str) -> bool:
+        """Whether it holds such an array."""
+        with self._open() as archive:
+            return f"{name}.npy" in archive.namelist()
+
     @contextmanager
     def entry(self, name: str) -> Iterator[tuple[Any, tuple[int, ...], bool, np.dtype[Any]]]:
         """One array's data as an open file, with its shape, Fortran order and type."""
+        if not self.has(name):
+            raise InputError(f"{self.path}: it has no `{name}` array")
+        with self._open() as archive, archive.open(f"{name}.npy") as file:
+            np.lib.format.read_magic(file)
+            yield file, *np.lib.format.read_array_header_1_0(file)
+
+    @contextmanager
+    def _open(self) -> Iterator[zipfile.ZipFile]:
         try:
             with zipfile.ZipFile(self.path) as archive:
-                if f"{name}.npy" not in archive.namelist():
-                    raise InputError(f"{self.path}: it has no `{name}` array")
-                with archive.open(f"{name}.npy") as file:
-                    np.lib.format.read_magic(file)
-                    yield file, *np.lib.format.read_array_header_1_0(file)
+                yield archive
         except (InputError, FileNotFoundError, IsADirectoryError, PermissionError):
             raise
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, *DAMAGED_ARRAY) as error:
             raise InputError(f"{self.path}: not a whole .npz file ({error})") from None
-
-    def has(self, name: str) -> bool:
-        """Whether it is a whole `.npz` file with such an array."""
-        with suppress(InputError), self.entry(name):
-            return True
-        return False
 
     def array(self, name: str) -> NDArray[Any]:
         """One array, whose size is checked before it is read."""
@@ -175,12 +178,20 @@ class Archive:
             file.seek(0)
             return np.lib.format.read_array(file)
 
+    @property
+    def kind(self) -> str:
+        """What aplysia saved in it. It is empty for any other file."""
+        return str(self._about().get("kind", ""))
+
+    def _about(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(str(self.array(ABOUT)))) if self.has(ABOUT) else {}
+        except (json.JSONDecodeError, TypeError):
+            return {}
+
     def about(self, kind: str, version: int) -> dict[str, Any]:
         """The JSON values saved with the arrays, if this is a `kind` file that this release can read."""
-        try:
-            about = dict(json.loads(str(self.array(ABOUT))))
-        except (json.JSONDecodeError, TypeError):
-            about = {}
+        about = self._about()
         if about.get("kind") != kind:
             raise InputError(f"{self.path}: not a saved {kind}")
         if about.get("version") != version:

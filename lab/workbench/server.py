@@ -8,9 +8,8 @@ import functools
 import re
 import tempfile
 import threading
-from collections.abc import Mapping
-from concurrent.futures import Future
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
@@ -19,7 +18,9 @@ from tornado import httpserver, locks, netutil, web
 
 from aplysia.golden.errors import Failure, InputError, whole_number
 from aplysia.lab.workbench import actions
-from aplysia.lab.workbench.runner import Runner, Subject
+from aplysia.lab.workbench.pacer import Pacer
+from aplysia.lab.workbench.view import View
+from aplysia.sim.interrupts import abandonable
 
 ADDRESS = "127.0.0.1"
 MAX_FILE_BYTES = 64 << 20
@@ -35,19 +36,26 @@ _HEADERS = {
 }
 _PATIENCE = timedelta(seconds=10)
 """How long a request waits for a change before it gets the same frame again."""
+_GRACE_SECONDS = 2
+"""A run that takes longer than this to pause is waiting for hardware, and so leaves its model alone."""
 
 
 class Workbench:
-    """Serves a view of each subject, from its own thread, at `url`. A `port` of 0 takes any that is free."""
+    """Serves the views, from its own thread, at `url`. A `port` of 0 takes any that is free.
 
-    def __init__(self, subjects: Mapping[str, Subject], port: int = 0) -> None:
+    Networks that are replaced go to `folder`. Given a view's name, `again` is the command that goes on there.
+    """
+
+    def __init__(
+        self, views: Sequence[View], folder: Path, port: int = 0, again: Callable[[str], str] = lambda _: ""
+    ) -> None:
         try:
             self._sockets = netutil.bind_sockets(whole_number("the port", port, 0, 65535), ADDRESS)
         except OSError as error:
             raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
         self.url = f"http://{ADDRESS}:{self._sockets[0].getsockname()[1]}/"
-        self.runners = {name: Runner(subject) for name, subject in subjects.items()}
-        self.changes = {name: locks.Condition() for name in subjects}
+        self.pacers = {view.name: Pacer(view, folder, functools.partial(again, view.name)) for view in views}
+        self.changes = {name: locks.Condition() for name in self.pacers}
         self.frames_sent = 0
         self._stop, ready = asyncio.Event(), threading.Event()
         self._thread = threading.Thread(target=asyncio.run, args=[self._serve(ready)], daemon=True)
@@ -56,8 +64,8 @@ class Workbench:
 
     async def _serve(self, ready: threading.Event) -> None:
         self._loop = asyncio.get_running_loop()
-        for name, runner in self.runners.items():
-            runner.on_change = functools.partial(
+        for name, pacer in self.pacers.items():
+            pacer.on_change = functools.partial(
                 self._loop.call_soon_threadsafe, self.changes[name].notify_all
             )
         application = web.Application(
@@ -77,20 +85,27 @@ class Workbench:
         ready.set()
         await self._stop.wait()
         server.stop()
-        for name, runner in self.runners.items():
-            runner.on_change = lambda: None
+        for name, pacer in self.pacers.items():
+            pacer.on_change = lambda: None
             self.changes[name].notify_all()
         await server.close_all_connections()
         # A request that is cancelled halfway would be logged as an error.
         await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
 
     def close(self) -> None:
-        """Stop serving and running, and end the engines. The subjects can still be saved."""
-        self._loop.call_soon_threadsafe(self._stop.set)
-        self._thread.join()
-        with ExitStack() as stack:
-            for runner in self.runners.values():
-                stack.callback(runner.close)
+        """Stop serving and running, and end the engines. The views can still be saved.
+
+        That is also so after a second interrupt, which gives up waiting for hardware that has hung.
+        """
+        pauses = [pacer.act(actions.Pause()) for pacer in self.pacers.values()]
+        try:
+            with abandonable():
+                self._loop.call_soon_threadsafe(self._stop.set)
+                self._thread.join()
+                for pacer in self.pacers.values():
+                    pacer.close()
+        except KeyboardInterrupt:
+            wait(pauses, _GRACE_SECONDS)
 
     def __enter__(self) -> Self:
         return self
@@ -138,14 +153,14 @@ class _Handler(web.RequestHandler):
     def data_received(self, chunk: bytes) -> None:
         self.body += chunk
 
-    def runner(self, view: str) -> Runner:
+    def pacer(self, view: str) -> Pacer:
         # A browser sends no Origin when another site embeds one of our addresses as an image or a script.
         if self.request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
             raise _Refusal(403, "only the workbench's own page may ask for this")
-        if view not in self.workbench.runners:
-            served = " and ".join(self.workbench.runners)
+        if view not in self.workbench.pacers:
+            served = " and ".join(self.workbench.pacers)
             raise _Refusal(404, f"there is no view {view!r}; this workbench has {served}")
-        return self.workbench.runners[view]
+        return self.workbench.pacers[view]
 
     async def carry_out(self, job: Future[None]) -> None:
         await asyncio.wrap_future(job)
@@ -176,13 +191,13 @@ class _File(_Handler):
 
 class _Frame(_Handler):
     async def get(self, view: str) -> None:
-        runner, after = self.runner(view), self.get_query_argument("after", "-1")
+        pacer, after = self.pacer(view), self.get_query_argument("after", "-1")
         if not re.fullmatch(r"-?[0-9]{1,18}", after):
             raise InputError(f"`after` must be a frame's version, not {after!r}")
-        if runner.version == int(after):
+        if pacer.version == int(after):
             await self.workbench.changes[view].wait(_PATIENCE)
         self.set_header("Content-Type", "application/octet-stream")
-        self.write(await asyncio.wrap_future(runner.frame()))
+        self.write(await asyncio.wrap_future(pacer.frame()))
         self.workbench.frames_sent += 1
 
 
@@ -190,13 +205,13 @@ class _Act(_Handler):
     most_bytes = MAX_ACTION_BYTES
 
     async def post(self, view: str) -> None:
-        await self.carry_out(self.runner(view).act(actions.parse(bytes(self.body))))
+        await self.carry_out(self.pacer(view).act(actions.parse(bytes(self.body))))
 
 
 class _Save(_Handler):
     async def get(self, view: str) -> None:
         with tempfile.TemporaryDirectory(prefix="aplysia-") as folder:
-            await asyncio.wrap_future(self.runner(view).save(path := Path(folder, "saved.npz")))
+            await asyncio.wrap_future(self.pacer(view).save(path := Path(folder, "saved.npz")))
             self.set_header("Content-Type", "application/octet-stream")
             self.set_header("Content-Disposition", f'attachment; filename="{view}.npz"')
             self.write(path.read_bytes())
@@ -206,13 +221,13 @@ class _Load(_Handler):
     most_bytes = MAX_FILE_BYTES
 
     async def post(self, view: str) -> None:
-        runner, name = self.runner(view), self.get_query_argument("name", "saved.npz")
+        pacer, name = self.pacer(view), self.get_query_argument("name", "saved.npz")
         suffix = re.search(r"\.[A-Za-z]{1,8}\Z|\Z", name)  # all of the name that reaches the disk
         with tempfile.TemporaryDirectory(prefix="aplysia-") as folder:
             path = Path(folder, f"upload{suffix[0] if suffix else ''}")
             path.write_bytes(self.body)
             self.body.clear()
             try:
-                await self.carry_out(runner.load(path))
+                await self.carry_out(pacer.load(path))
             except InputError as error:
                 raise InputError(str(error).replace(str(path), name)) from None

@@ -3,61 +3,72 @@
 import dataclasses
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.sparse.params import SparseParams
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import WEIGHT_ONE, WORLD_ONE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State
 from aplysia.lab.engines import Engine, EngineOptions
+from aplysia.lab.files import Archive, replacing
+from aplysia.lab.files.streams import add_streams
 from aplysia.lab.temperon import growth, units
-from aplysia.lab.temperon.state_files import read_state, write_state
+from aplysia.lab.temperon.state_files import read_state, state_entries
 from aplysia.lab.temperon.temperon import Temperon, first_state
 from aplysia.lab.workbench import actions
 from aplysia.lab.workbench.history import History
+from aplysia.lab.workbench.view import check_file
 
 MAX_CELLS = 1024
 """Every frame carries every weight."""
 _POINTING = formats.SENSES.index("pointing")
 
 
-def read_network(path: Path, seed: int, design: dict[str, Any]) -> tuple[TemperonParams, State]:
-    """A saved state or run as it was, or else a file of weights in `design`."""
-    params, state = read_state(path) if path.suffix.lower() == ".npz" else first_state(path, seed, **design)
-    try:
-        check_design(params)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return params, state
+class Start(NamedTuple):
+    """A network for the view to take over, with the past that its file holds."""
 
+    params: TemperonParams
+    state: State
+    history: History
 
-def check_design(params: TemperonParams) -> None:
-    if params.cells > MAX_CELLS:
-        raise InputError(f"the workbench shows at most {MAX_CELLS:,} cells, not {params.cells:,}")
-    if not params.turtle or hasattr(params, "fan_out"):
-        raise InputError("the workbench needs a network with a turtle, and not a sparse one")
+    @classmethod
+    def of(cls, path: Path | None = None, seed: int = 0, **design: Any) -> "Start":
+        """A saved state or run as it was. Or else `design`, with a file of weights or with the seed's."""
+        saved = path is not None and path.suffix.lower() == ".npz"
+        if path:
+            check_file(path, TemperonView.name)
+        params, state = read_state(path) if path and saved else first_state(path, seed, **design)
+        place = f"{path}: " if path else ""
+        if params.cells > MAX_CELLS:
+            raise InputError(f"{place}the workbench shows at most {MAX_CELLS:,} cells, not {params.cells:,}")
+        if not params.turtle or isinstance(params, SparseParams):
+            raise InputError(f"{place}the workbench needs a network with a turtle, and not a sparse one")
+        history = History(params, state)
+        if path and saved:
+            history.recall(Archive(path))
+        return cls(params, state, history)
 
 
 class TemperonView:
-    """The `Subject` that is a Temperon and its turtle."""
+    """The `View` of a Temperon and its turtle."""
 
-    usual_speed = 1000.0
+    name, usual_speed = "temperon", 1000.0
 
     def __init__(
-        self,
-        params: TemperonParams,
-        state: State,
-        engine: str | Engine = "golden",
-        options: EngineOptions | None = None,
+        self, start: Start, engine: str | Engine = "golden", options: EngineOptions | None = None
     ) -> None:
-        check_design(params)
         self.engine, self._options = engine, options
         self._network: Temperon | None = None
         self._checked = 0
-        self._begin(params, state)
+        self._begin(start)
+
+    @property
+    def seed(self) -> int:
+        return self._state.seed
 
     @property
     def cycles_checked(self) -> int:
@@ -68,40 +79,43 @@ class TemperonView:
         self.changed = self._stale = True
         for block in network.blocks(count):
             self._history.add(block)
-        self._step += count
+            self.count += len(block.outputs)
         return count
 
     def edit(self, edit: actions.Edit) -> None:
         params = self._params
         if isinstance(edit, actions.Randomise):
             cells = whole_number("cells", params.cells if edit.cells is None else edit.cells, 2, MAX_CELLS)
-            params, state = first_state(None, edit.seed, cells=cells, **self._variant())
-            state.dot = self._state.dot
-            self._replace(params, state)
+            start = Start.of(None, int(edit.seed), cells=cells, **self._variant())
+            start.state.dot = self._state.dot
+            self._replace(start)
             return
         self.look()
         state = self._state.copy()
         match edit:
+            case actions.Dot() | actions.Nudge() if not params.has_dot:
+                raise InputError("this world has no dot")
             case actions.Dot(x, y):
-                if not params.has_dot:
-                    raise InputError("this world has no dot")
                 state.dot = units.fixed_point((x, y), "the dot")
+            case actions.Nudge(x, y):
+                moved = np.clip(np.divide(state.dot, WORLD_ONE) + np.array([x, y]), -1, 1)
+                state.dot = units.fixed_point(moved.tolist(), "the dot")
             case actions.Cut(cell, source):
-                growth.connect(params, state, source, cell, None)
-            case actions.Weight(cell, source, value) if params.masked:
-                growth.connect(params, state, source, cell, value)
+                if not params.masked:
+                    raise InputError("to cut connections, start the workbench with --growth")
+                growth.connect(params, state, *self._connection(source, cell), None)
             case actions.Weight(cell, source, value):
+                place = self._connection(source, cell)
                 if abs(value) > (limit := params.weight_limit / WEIGHT_ONE):
                     raise InputError(f"a weight must be from {-limit:g} to {limit:g}, not {value:g}")
-                source = whole_number("the source", source, 0, params.sources - 1)
-                cell = whole_number("the cell", cell, 0, params.cells - 1)
-                state.weights[source, cell] = round(value * WEIGHT_ONE)
+                state.weights[place] = round(value * WEIGHT_ONE)
+                if params.masked:
+                    state.connected[place] = True
             case actions.Output(cell, on):
                 state.outputs[whole_number("the cell", cell, 0, params.cells - 1)] = on
             case _:
-                raise actions.unsuited(edit, "temperon")
+                raise actions.unsuited(edit, self.name)
         self._opened().state = state
-        self._history.outputs[-1] = state.outputs
         self._note(state)
         self.changed = True
 
@@ -112,15 +126,14 @@ class TemperonView:
 
     def picture(self) -> dict[str, Any]:
         params, state, history = self._params, self._state, self._history
-        weights = state.weights.T.astype(np.float32)
-        change = weights - self._first
+        weights = state.weights.T.astype(np.float32) / WEIGHT_ONE
+        change = weights - history.first
         if params.masked:
             weights[~state.connected.T] = np.nan
-        largest = max(float(np.abs(change).max()), formats.WEIGHT_STEP)
+        largest = max(float(np.abs(change).max()), formats.WEIGHT_STEP / WEIGHT_ONE)
         return {
-            "count": self._step,
             "cells": params.cells,
-            "seed": state.seed,
+            "learning": params.learning,
             "sense_names": params.sense_names,
             "poses": units.real_poses(history.poses),
             "dot": [value / WORLD_ONE for value in state.dot] if params.has_dot else None,
@@ -129,32 +142,39 @@ class TemperonView:
             **{f"trail{turtle}": trail.points() for turtle, trail in enumerate(history.trails)},
             "outputs": history.outputs.T,
             "senses": history.senses.T,
-            "weights": weights / WEIGHT_ONE,
+            "weights": weights,
             "masked": params.masked,
             "weight_limit": params.weight_limit / WEIGHT_ONE,
             "change": np.rint(change * (127 / largest)).astype(np.int8),
-            "change_limit": largest / WEIGHT_ONE,
+            "change_limit": largest,
             "altered": self._altered.astype(np.uint8),
         }
 
     def load(self, path: Path) -> None:
-        params, state = read_network(path, self._state.seed, self._variant())
+        start = Start.of(path, self.seed, **self._variant())
         if path.suffix.lower() != ".npz":
-            state.dot = self._state.dot
-        self._replace(params, state)
+            start.state.dot = self._state.dot
+        self._replace(start)
 
     def save(self, path: Path) -> None:
-        if self._network:
-            self.look()
-        write_state(path, self._params, self._state)
+        with replacing(path) as temporary:
+            add_streams(temporary, state_entries(self._params, self._last_known()) | self._history.entries())
 
     def close(self) -> None:
-        network, self._network = self._network, None
-        if network:
-            self._checked += network.cycles_checked
-            if self._stale:
-                self._rewind()
+        if network := self._network:
+            self._note(self._last_known())
+            self._network, self._checked = None, self.cycles_checked
             network.close()
+
+    def _last_known(self) -> State:
+        network = self._network
+        return network.last_known().copy() if network and self._stale else self._state
+
+    def _connection(self, source: int, cell: int) -> tuple[int, int]:
+        return (
+            whole_number("the source", source, 0, self._params.sources - 1),
+            whole_number("the cell", cell, 0, self._params.cells - 1),
+        )
 
     def _variant(self) -> dict[str, Any]:
         """The design, less its size."""
@@ -165,32 +185,25 @@ class TemperonView:
             self._network = Temperon.from_state(self._params, self._state.copy(), self.engine, self._options)
         return self._network
 
-    def _replace(self, params: TemperonParams, state: State) -> None:
+    def _replace(self, start: Start) -> None:
         """Take another network. If the engine refuses its design, the present one is kept."""
+        params, state, _ = start
         if params.cells == self._params.cells:
             params = dataclasses.replace(params, lanes=self._params.lanes)
         if self._network and params == self._params:
             self._network.state = state
         else:
-            if self._network:
-                self.look()
             self.close()  # a board's port cannot be opened twice
             self._network = Temperon.from_state(params, state.copy(), self.engine, self._options)
-        self._begin(params, state)
+        self._begin(start._replace(params=params))
 
-    def _begin(self, params: TemperonParams, state: State) -> None:
-        self._params, self._state, self._first = params, state, state.weights.T
+    def _begin(self, start: Start) -> None:
+        self._params, self._state, self._history = start
+        self._note(start.state)
         self.changed = False
-        self._rewind()
-
-    def _rewind(self) -> None:
-        """Forget whatever has happened since the state was last read back."""
-        state = self._state
-        self._history = History(state.outputs, self._params.senses, np.array(state.pose, np.int32))
-        self._step, self._stale = state.step, False
-        self._altered = np.zeros(self._params.sources, np.bool_)
 
     def _note(self, state: State) -> None:
         self._altered = (state.weights != self._state.weights).any(axis=1)
-        self._history.visit(np.array([state.pose], np.int32))
+        self._history.reach(state)
         self._state, self._stale = state, False
+        self.count: int = state.step

@@ -1,52 +1,43 @@
 """LILARTI's sheets laid out on a page, and one example's two waves on them."""
 
-import itertools
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.lilarti.formats import Role
+from aplysia.golden.lilarti.genome import Sheet
 from aplysia.golden.lilarti.genome.wiring import Kind
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.lab.lilarti.probing import terminals
 
 MOST_LINES = 300
 """Of each wave, only the strongest connections are drawn."""
-_BESIDE, _ABOVE = 2.5, 4.0
-"""The gaps between sheets, in neurons."""
+_LONGEST_ROW, _FLATTEST = 12, 4
+"""A long, thin sheet is folded into a block that is this many times as wide as it is high."""
 
 
-def layout(net: Net) -> dict[str, Any]:
-    """Each sheet's left, top, columns and rows, with the first level at the bottom. A neuron is 1 wide."""
+def layout(net: Net, titles: Sequence[str]) -> dict[str, Any]:
+    """The sheets with their levels, from 0 for the first, and the pairs of them that are linked."""
     sheets = net.genome.sheets
-    # A single column lies on its side, where its connections do not hide it.
-    shapes = {sheet.name: sheet.shape[::-1] if sheet.shape[1] == 1 else sheet.shape for sheet in sheets}
-    levels = [
-        {sheet.name: shapes[sheet.name] for sheet in level}
-        for _, level in itertools.groupby(sheets, lambda sheet: sheet.at[0])
-    ]
-    width = max(sum(columns + _BESIDE for _, columns in level.values()) for level in levels)
-    boxes, top = {}, 0.0
-    for level in reversed(levels):
-        height = max(rows for rows, _ in level.values())
-        left = (gap := (width - sum(columns for _, columns in level.values())) / len(level)) / 2
-        for name, (rows, columns) in level.items():
-            boxes[name] = left, top + (height - rows) / 2, columns, rows
-            left += columns + gap
-        top += height + _ABOVE
-    roles = [Role(role).name.lower() for role in net.sheets["role"]]
-    index = {sheet.name: number for number, sheet in enumerate(sheets)}
+    places, index = sorted({sheet.at[0] for sheet in sheets}), {s.name: n for n, s in enumerate(sheets)}
     return {
-        "extent": (width, top - _ABOVE),
         "sheets": [
-            {"name": sheet.name, "role": role, "box": boxes[sheet.name]}
-            for sheet, role in zip(sheets, roles, strict=True)
+            {"title": title, "level": places.index(s.at[0]), "size": s.size, "columns": _columns(s)}
+            for s, title in zip(sheets, titles, strict=True)
         ],
         "links": sorted(
             {(index[k.source], index[k.target]) for k in net.genome.links if k.source != k.target}
         ),
     }
+
+
+def _columns(sheet: Sheet) -> int:
+    if min(sheet.shape) > 1 and max(sheet.shape) <= _FLATTEST * min(sheet.shape):
+        return sheet.shape[1]
+    return sheet.size if sheet.size <= _LONGEST_ROW else math.ceil(math.sqrt(_FLATTEST * sheet.size))
 
 
 def waves(before: Net, after: Net, example: Ints) -> dict[str, Any]:

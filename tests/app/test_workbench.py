@@ -1,38 +1,167 @@
+import fcntl
 import json
+import os
+import pty
 import re
+import shlex
 import signal
 import subprocess
 import sys
+import termios
+import threading
 import urllib.request
+import webbrowser
+from contextlib import contextmanager
+from pathlib import Path
 
+import numpy as np
+import psutil
 import pytest
 
-from aplysia import Temperon
+from aplysia import Temperon, load_network
+from aplysia.lab.workbench import frames
+
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def hear_ctrl_c():
-    """A shell has its background jobs ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+def act(url, view, do, **fields):
+    DIRECT.open(f"{url}api/{view}/act", json.dumps({"do": do, **fields}).encode()).close()
 
 
-def test_ctrl_c_keeps_what_was_done(tmp_path):
-    network = Temperon(cells=9, seed=2)
-    network.save(tmp_path / "start.npz")
-    network.step()
-    command = [sys.executable, "-m", "aplysia", "workbench", "--load", "start.npz", "--no-browser", "--json"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=hear_ctrl_c, **pipes) as process:
+def frame(url, view):
+    with DIRECT.open(f"{url}api/{view}/frame") as answer:
+        return frames.unpack(answer.read())
+
+
+@contextmanager
+def in_a_terminal(folder, *options):
+    """The command as a real process that has taken 3 steps, with its terminal and its address."""
+
+    def take_terminal():
+        fcntl.ioctl(0, termios.TIOCSCTTY)
+        for number in (signal.SIGINT, signal.SIGHUP):  # a shell has its background jobs ignore these
+            signal.signal(number, signal.SIG_DFL)
+
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "aplysia", "workbench", "--no-browser", *options]
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with (
+        os.fdopen(ours, "r+b", buffering=0) as terminal,
+        subprocess.Popen(
+            command, cwd=folder, start_new_session=True, preexec_fn=take_terminal, **ends
+        ) as process,
+    ):
+        os.close(theirs)
         try:
-            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stderr.readline().decode())[0]
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            direct.open(f"{url}api/temperon/act", b'{"do": "step"}').close()
-            process.send_signal(signal.SIGINT)
-            printed, complaints = process.communicate(timeout=120)
+            url = heard(terminal, r"http://127\.0\.0\.1:\d+/")
+            for _ in range(3):
+                act(url, "temperon", "step")
+            yield process, terminal, url
+            process.wait(120)
         finally:
             process.kill()
-    assert (process.returncode, complaints) == (0, b"aplysia: stopping, and saving what has been done\n")
-    assert json.loads(printed)["saved"] == ["runs/workbench-1/temperon.npz"]
-    assert Temperon.load(tmp_path / "runs/workbench-1/temperon.npz").state == network.state
+    whole = Temperon()
+    whole.run(3)
+    assert Temperon.load(folder / "runs/workbench-1/temperon.npz").state == whole.state
+
+
+def heard(terminal, pattern):
+    return next(found[0] for line in terminal if (found := re.search(pattern, line.decode())))
+
+
+def test_a_closed_terminal_keeps_what_was_done(tmp_path):
+    with in_a_terminal(tmp_path) as (process, terminal, _):
+        terminal.close()
+    assert process.returncode == 0
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_keeps_what_was_done_and_says_so(tmp_path, stop):
+    with in_a_terminal(tmp_path) as (process, terminal, _):
+        process.send_signal(stop)
+        heard(terminal, "saving what has been done")
+        heard(terminal, "To go on: aplysia workbench temperon --load runs/workbench-1/temperon.npz")
+    assert process.returncode == 0
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(("fate", "status"), [(signal.SIGKILL, 1), (signal.SIGSTOP, 0)])
+def test_a_dead_or_hung_simulator_and_a_second_ctrl_c_lose_nothing(tmp_path, fate, status):
+    with in_a_terminal(tmp_path, "--engine", "verilator") as (process, terminal, url):
+        (simulator,) = psutil.Process(process.pid).children()
+        simulator.send_signal(fate)
+        act(url, "temperon", "run")
+        while fate == signal.SIGKILL and "the simulator has stopped" not in frame(url, "temperon")["fault"]:
+            pass
+        for _ in range(2 if fate == signal.SIGSTOP else 1):
+            terminal.write(b"\x03")
+            heard(terminal, "saving what has been done")
+            threading.Event().wait(0.5)
+    if simulator.is_running():
+        simulator.kill()
+    assert process.returncode == status
+
+
+@pytest.fixture
+def workbench(aplysia, monkeypatch):
+    """Runs the command here until `visit`, in place of a browser, is done with its address and view."""
+
+    def run(visit, *options):
+        def browse(address):
+            try:
+                seen.append(visit(*address.split("?view=")))
+            finally:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+
+        seen = []
+        monkeypatch.setattr(webbrowser, "open", browse)
+        return aplysia("workbench", *options, "--json").figures, seen.pop()
+
+    return run
+
+
+def test_the_command_that_it_gives_goes_on_with_both_networks(workbench):
+    def work(url, view):
+        for name, do in (("lilarti", "step"), ("temperon", "step")):
+            act(url, name, do)
+        act(url, "temperon", "randomise", seed=2, cells=9)
+        act(url, "temperon", "step")
+        Path("out/temperon.npz").write_text("a download")
+        return frame(url, view)
+
+    def look(url, view):
+        return frame(url, view), frame(url, "temperon")
+
+    rows = [f"{row % 5},{row % 3},{'ab'[row % 2]},{row * 7 % 11}" for row in range(16)]
+    Path("my table.csv").write_text("\n".join(["x,y,kind,z", *rows]))
+    options = (
+        "--data",
+        "my table.csv",
+        "--test",
+        "my table.csv",
+        "--label",
+        "kind",
+        "--ignore",
+        "y",
+        "--header",
+    )
+    figures, before = workbench(work, *options, "--out", "out")
+    assert [field["name"] for field in before["fields"]] == ["x", "z"] and before["examples"] == [16, 16]
+    assert before["again"] == figures["again"].replace("temperon-1.npz", "temperon.npz")
+    assert Path("out/temperon.npz").read_text() == "a download"
+    assert [Temperon.load(path).params.cells for path in figures["earlier"]] == [16]
+
+    figures, (lilarti, temperon) = workbench(look, *shlex.split(figures["again"])[2:])
+    assert (lilarti["count"], temperon["count"], temperon["cells"]) == (before["count"], 1, 9)
+    np.testing.assert_array_equal(lilarti["curve"], before["curve"])
+    assert figures["saved"] == [] and not Path("runs").exists()
+
+
+def test_a_file_opens_in_its_own_view(workbench, aplysia):
+    aplysia("train", "--data", "digits", "--passes", 20, "--out", "a")
+    _, shown = workbench(frame, "--load", "a/network.npz")
+    assert (shown["data"], shown["count"]) == ("digits", load_network("a/network.npz").record.passes)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +172,7 @@ def test_ctrl_c_keeps_what_was_done(tmp_path):
         (["--no-turtle"], "needs a network with a turtle"),
         (["--http-port", 70000], "from 0 to 65,535"),
         (["--load", "missing.npz"], "missing.npz: No such file"),
-        (["lilarti", "--load", "temperon.npz"], "temperon.npz: not a saved LILARTI network"),
+        (["--load", "temperon.npz", "--load", "temperon.npz"], "one file for each processor"),
         (["--load", "temperon.npz", "--cells", 5], "temperon.npz has 16 cells, not 5"),
         (["--out", "."], "temperon.npz already exists"),
     ],
@@ -52,4 +181,4 @@ def test_bad_options_are_refused_before_serving(aplysia, options, cause):
     Temperon().save("temperon.npz")
     outcome = aplysia("workbench", "--no-browser", *options)
     assert outcome.status == 2
-    assert cause in outcome.err
+    assert cause in outcome.err and not Path("runs").exists()

@@ -1,48 +1,38 @@
-// LILARTI's view: the two waves, the retina, the answer and the learning curve.
+// LILARTI's view: the two waves and the training, beside what it is asked.
 
-import { act } from "./link.js";
-import { $, begin, clamp, COLOURS, counted, element, label, line, number, onDrag, ramp, shape, tileAt, tiles, write } from "./paint.js";
+import { showAsking } from "./ask.js";
+import { $, begin, clamp, COLOURS, counted, fitted, label, line, number, ramp, shape, TURN, write } from "./paint.js";
 
 export const UNITS = ["pass", "passes"];
 
 const FIRING = ramp("#1b2540", "#2a9d9a", COLOURS.lit, "#e6fffb");
-const INK = ramp("#1b2540", COLOURS.lit);
 const SWEEP_MS = 280;
-const LABEL_ROOM = 22;
-const ENDINGS = { learned: "every example is learned", "epoch limit": "stopped at the limit on epochs", "pass limit": "stopped at the limit on passes" };
+const CAPTION = 20, LARGEST_NEURON = 18;
+const KINDS = [["training", COLOURS.lit], ["held-back", COLOURS.gold]];
+const DATA = { figures: "small figures, each described in four ways", digits: "handwritten digits" };
 
 let frame = null;
 let sweepBegan = -Infinity;
-let retina = null;
-let stroke = null;
+let animation = 0;
 
 export function draw(next) {
-  const before = frame;
-  frame = next;
-  if (stroke?.delivered) stroke = null;
-  if (frame.output_before) {
-    // At a walking pace, a new correction's waves are shown passing in turn.
-    if (frame.count !== before?.count) {
-      const walking = before && frame.lesson && (!frame.running || (frame.speed ?? Infinity) <= 5);
-      sweepBegan = walking && !matchMedia("(prefers-reduced-motion)").matches ? performance.now() : -Infinity;
-    }
-    drawWaves();
-    showAnswer();
-  }
-  drawRetina();
+  const before = frame, { lesson } = (frame = next);
+  const what = DATA[frame.data] ?? `examples from ${frame.data}`;
+  write("about-data", `Here it trains on ${number(frame.examples[0])} ${what}.`);
+  showTraining();
   drawCurve();
-  const { lesson } = frame;
-  write("lesson", lesson ? `Taught ${lesson.name}: ${lesson.label}` : "The net's response to the retina");
-  const changed = lesson && `${counted(lesson.passes, ...UNITS)} changed ${counted(frame.weights_changed, "weight", "weights")}`;
-  write("outcome", changed || "No key is pressed, so nothing is learned");
-  write("drawn", frame.caption);
-  const course = [`${frame.data}, ${counted(frame.examples, "example", "examples")}`];
-  if (frame.lessons) course.push(`${frame.lesson_word} ${number(frame.lessons)}`);
-  if (frame.ending) course.push(ENDINGS[frame.ending]);
-  write("course", course.join("  ·  "));
+  if (!frame.output_before) return; // the engine has not answered yet
+  // At a walking pace, a new correction's waves are shown passing in turn.
+  if (frame.count !== before?.count || lesson?.name !== before.lesson?.name) {
+    const walking = before && lesson && (!frame.running || (frame.speed ?? Infinity) <= 5);
+    sweepBegan = walking && !matchMedia("(prefers-reduced-motion)").matches ? performance.now() : -Infinity;
+  }
+  drawWaves();
+  showAsking(frame);
+  write("lesson", lesson ? `Taught “${lesson.label}” for ${lesson.name}` : "No error: the network is only being asked.");
+  const changed = lesson && `${counted(lesson.passes, ...UNITS)} changed ${counted(frame.weights_changed, "weight", "weights")}.`;
+  write("outcome", changed || "Asking changes no weight.");
 }
-
-let animation = 0;
 
 function drawWaves() {
   const time = (2 * (performance.now() - sweepBegan)) / SWEEP_MS;
@@ -52,42 +42,56 @@ function drawWaves() {
   if (time < 2) animation = requestAnimationFrame(drawWaves);
 }
 
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+/** Each sheet's box, with the first level at the bottom. A sheet and its caption keep to a slot of their own. */
+function arrange(width, height) {
+  const sheets = frame.sheets.map((sheet) => ({ ...sheet, rows: Math.ceil(sheet.size / sheet.columns) }));
+  const levels = Object.values(Object.groupBy(sheets, ({ level }) => level)).reverse();
+  const depths = levels.map((level) => Math.min(12, Math.max(...level.map(({ rows }) => rows))));
+  const gap = Math.max(CAPTION + 14, height / (2.2 * levels.length));
+  const perRow = Math.min(LARGEST_NEURON, (height - 2 * CAPTION - gap * (levels.length - 1)) / sum(depths));
+  const between = (height - 2 * CAPTION - perRow * sum(depths)) / Math.max(1, levels.length - 1);
+  let top = CAPTION;
+  levels.forEach((level, n) => {
+    const widest = Math.max(...level.map(({ columns }) => columns)), high = Math.max(4, perRow * depths[n]);
+    const shares = level.map(({ columns }) => Math.max(columns, 0.6 * widest));
+    let left = 0;
+    level.forEach((sheet, i) => {
+      const slot = (width * shares[i]) / sum(shares), unit = Math.max(0.5, Math.min((slot - 16) / sheet.columns, high / sheet.rows, LARGEST_NEURON));
+      const [wide, tall] = [unit * sheet.columns, unit * sheet.rows];
+      Object.assign(sheet, { slot, unit, isTop: n === 0, box: [left + (slot - wide) / 2, top + (high - tall) / 2, wide, tall] });
+      left += slot;
+    });
+    top += high + between;
+  });
+  return sheets;
+}
+
 /** The sheets, and a wave between the heights `top` and `bottom`, which run from 0 to 1. */
 function drawNet(wave, outputs, errors, top, bottom) {
-  const [pen, width, height] = begin(wave);
-  // Sheets keep their shape, and the room that is left over goes between them.
-  const [spreadX, spreadY] = [width / frame.extent[0], (height - 2 * LABEL_ROOM) / frame.extent[1]];
-  const unit = Math.min(24, spreadX, spreadY);
-  const places = [];
-  const boxes = frame.sheets.map(({ box: [x, y, columns, rows] }) => {
-    const left = (x + columns / 2) * spreadX - (columns * unit) / 2;
-    const upper = LABEL_ROOM + (y + rows / 2) * spreadY - (rows * unit) / 2;
-    for (let i = 0; i < rows * columns; i++) {
-      places.push([left + ((i % columns) + 0.5) * unit, upper + (Math.floor(i / columns) + 0.5) * unit]);
-    }
-    return [left - 4, upper - 4, columns * unit + 8, rows * unit + 8];
-  });
+  const [pen, width, height] = begin(wave), sheets = arrange(width, height);
+  const places = sheets.flatMap(({ box: [x, y], size, columns, unit }) =>
+    Array.from({ length: size }, (_, i) => [x + ((i % columns) + 0.5) * unit, y + (Math.floor(i / columns) + 0.5) * unit, unit]),
+  );
+  const square = ([x, y, unit]) => () => pen.roundRect(x - 0.4 * unit, y - 0.4 * unit, 0.8 * unit, 0.8 * unit, unit / 5);
   const curve = ([x0, y0], [x1, y1]) => () => {
     pen.moveTo(x0, y0);
     pen.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2, x1, y1);
   };
 
   for (const [source, target] of frame.links) {
-    const [x0, y0, wide0] = boxes[source], [x1, y1, wide1, high1] = boxes[target];
+    const [x0, y0, wide0] = sheets[source].box, [x1, y1, wide1, high1] = sheets[target].box;
     shape(pen, curve([x0 + wide0 / 2, y0], [x1 + wide1 / 2, y1 + high1]), null, "#1c2640", 3);
   }
-  for (const box of boxes) shape(pen, () => pen.roundRect(...box, 7), COLOURS.well, COLOURS.line);
-  places.forEach(([x, y], neuron) => {
-    const side = unit * 0.8;
-    shape(pen, () => pen.roundRect(x - side / 2, y - side / 2, side, side, side / 4), FIRING.css[Math.round(255 * outputs[neuron])]);
-  });
+  for (const { box: [x, y, wide, high] } of sheets) shape(pen, () => pen.roundRect(x - 3, y - 3, wide + 6, high + 6, 6), COLOURS.well, COLOURS.line);
+  places.forEach((place, neuron) => shape(pen, square(place), FIRING.css[Math.round(255 * outputs[neuron])]));
 
   pen.save();
   shape(pen, () => pen.rect(0, top * height, width, (bottom - top) * height));
   pen.clip();
-  places.forEach(([x, y], neuron) => {
-    const ring = () => pen.roundRect(x - unit * 0.42, y - unit * 0.42, unit * 0.84, unit * 0.84, unit / 5);
-    if (errors?.[neuron]) shape(pen, ring, null, errors[neuron] > 0 ? COLOURS.warm : COLOURS.cool, Math.min(2.5, unit / 4));
+  places.forEach((place, neuron) => {
+    if (errors?.[neuron]) shape(pen, square(place), null, errors[neuron] > 0 ? COLOURS.warm : COLOURS.cool, Math.min(2.5, place[2] / 4));
   });
   for (let i = 0, lines = frame[wave]; i < lines.length; i += 3) {
     const amount = lines[i + 2];
@@ -96,72 +100,48 @@ function drawNet(wave, outputs, errors, top, bottom) {
   }
   pen.restore();
 
-  frame.sheets.forEach(({ name, role }, sheet) => {
-    const [x, y, wide, high] = boxes[sheet], output = role === "output";
-    const text = role === "sensor" || name.includes(role) ? name : `${role} ${name}`;
-    Object.assign(pen, { textAlign: "center", strokeStyle: COLOURS.card, lineWidth: 4, lineJoin: "round" });
-    pen.strokeText(text, x + wide / 2, output ? y - 9 : y + high + 10);
-    label(pen, text, x + wide / 2, output ? y - 9 : y + high + 10);
+  Object.assign(pen, { textAlign: "center", strokeStyle: COLOURS.card, lineWidth: 4, lineJoin: "round" });
+  for (const { title, slot, isTop, box: [x, y, wide, high] } of sheets) {
+    const caption = [fitted(pen, title, slot - 6), x + wide / 2, isTop ? y - 12 : y + high + 12];
+    pen.strokeText(...caption);
+    label(pen, ...caption);
+  }
+}
+
+function showTraining() {
+  const { epochs, most_epochs: most, ending, corrected, examples, scored } = frame;
+  const done = counted(Math.ceil(epochs), "epoch", "epochs"), epoch = `Epoch ${number(Math.floor(epochs) + 1)}`;
+  const going = most ? `${epoch} of at most ${number(most)}` : epoch;
+  write("course", ending ? "Training is finished" : frame.count ? going : "Not trained yet");
+  $("course").classList.toggle("done", Boolean(ending));
+  $("progress").value = ending ? 1 : most ? epochs / most : 0;
+  const last = corrected === null ? "An epoch shows each example once." : `${number(corrected)} needed a pass in the last epoch.`;
+  const endings = { learned: `After ${done}, no example needs a pass.`, "epoch limit": `It has had the ${done} planned for this data.` };
+  write("outlook", ending ? (endings[ending] ?? "It has had all the passes planned for this data.") : `${last} It ends when none ${corrected === null ? "needs a pass" : "does"}.`);
+  KINDS.forEach(([kind], i) => {
+    const sample = scored[i] < examples[i] ? `${number(scored[i])} of the ` : "";
+    write(`score${i}`, examples[i] ? `${(100 * frame.curve.at(i - 2)).toFixed(1)}%` : "–");
+    const which = `right on ${sample}${number(examples[i])} ${kind} examples${i ? ", never taught to it" : ""}`;
+    write(`scored${i}`, examples[i] ? which : "No example is held back as a test. Give --examples to train on fewer.");
   });
 }
 
-function drawRetina() {
-  const [pen, width, height] = begin("retina");
-  const [rows, columns] = frame.ink.shape, unit = Math.min(width / columns, height / rows);
-  const high = Math.max(unit * rows, 40);
-  retina = [(width - unit * columns) / 2, (height - high) / 2, unit * columns, high];
-  tiles(pen, stroke?.ink ?? frame.ink, INK, 0, 1, retina);
-}
-
-function showAnswer() {
-  write("answer", frame.answer);
-  const bars = ({ names, shares, chosen }) =>
-    names.map((name, i) => {
-      const bar = element("p", "", element("span", name), element("i"));
-      bar.title = name;
-      bar.classList.toggle("on", i === chosen);
-      bar.style.setProperty("--share", `${100 * shares[i]}%`);
-      return bar;
-    });
-  $("questions").replaceChildren(...frame.questions.map((question) => element("div", "", ...bars(question))));
-}
-
 function drawCurve() {
-  const [pen, width, height] = begin("curve");
-  const left = 40, y = (share) => Math.round(6 + (1 - share) * (height - 12)) + 0.5;
-  const x = (i) => left + (i * (width - left - 5)) / Math.max(10, frame.curve.length - 1);
+  const [pen, width, height] = begin("curve"), { curve } = frame, last = curve.length - 3;
+  const left = 40, span = Math.max(1, Math.ceil(curve[last]));
+  const x = (epochs) => left + (epochs / span) * (width - left - 6), y = (share) => Math.round(6 + (1 - share) * (height - 26)) + 0.5;
   for (const share of [0, 0.5, 1]) {
     line(pen, left, y(share), width, y(share), COLOURS.line);
     label(pen, `${100 * share}%`, left - 8, y(share), "right");
   }
-  const last = frame.curve.length - 1;
-  if (last < 0) return;
-  const trace = () => frame.curve.forEach((share, i) => pen.lineTo(x(i), y(share)));
-  shape(pen, () => (trace(), pen.lineTo(x(last), y(0)), pen.lineTo(left, y(0))), "#5eead416");
-  shape(pen, trace, null, COLOURS.lit, 2);
-  shape(pen, () => pen.arc(x(last), y(frame.curve[last]), 3.5, 0, 2 * Math.PI), COLOURS.text);
+  label(pen, "start", left, height - 6, "left");
+  label(pen, "share of right answers", (left + width) / 2, height - 6);
+  label(pen, counted(span, "epoch", "epochs"), width, height - 6, "right");
+  pen.lineJoin = "round";
+  KINDS.forEach(([, colour], i) => {
+    if (!frame.examples[i]) return;
+    const point = (at) => [x(curve[at]), y(curve[at + 1 + i])];
+    shape(pen, () => { for (let at = 0; at <= last; at += 3) pen.lineTo(...point(at)); }, null, colour, 2);
+    shape(pen, () => pen.arc(...point(last), 3.5, 0, TURN), colour);
+  });
 }
-
-// Frames lag behind the pointer, so the page keeps its own ink until the server has the whole stroke.
-onDrag("retina", (event) => {
-  const { shape: size } = frame.ink, tile = tileAt(event, size, retina);
-  stroke ??= { ink: Object.assign(frame.ink.slice(), { shape: size }) };
-  const from = (event.type === "pointermove" && stroke.tile) || tile;
-  Object.assign(stroke, { tile, delivered: false });
-  if (!tile) return;
-  const length = Math.max(1, Math.abs(tile[0] - from[0]), Math.abs(tile[1] - from[1]));
-  for (let i = 0; i <= length; i++) {
-    const [row, column] = tile.map((end, axis) => Math.round(from[axis] + ((end - from[axis]) * i) / length));
-    stroke.ink[row * size[1] + column] = event.shiftKey || event.buttons === 2 ? 0 : 1;
-  }
-  drawRetina();
-  act({ do: "draw", ink: [...stroke.ink] }, true);
-});
-$("retina").onlostpointercapture = async () => {
-  const { tile } = stroke;
-  await act({ do: "draw", ink: [...stroke.ink] }, true);
-  if (stroke?.tile === tile) stroke.delivered = true;
-};
-$("retina").oncontextmenu = (event) => event.preventDefault();
-$("clear").onclick = () => act({ do: "draw", ink: Array(frame.ink.length).fill(0) });
-$("sample").onclick = () => act({ do: "sample" });

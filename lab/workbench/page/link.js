@@ -2,11 +2,13 @@
 
 export const view = new URLSearchParams(location.search).get("view") ?? "temperon";
 
+export class Stopped extends Error {}
+
 async function request(path, options) {
   const response = await fetch(`api/${encodeURIComponent(view)}/${path}`, options).catch(() => {
-    throw new Error("The workbench has stopped. Start it again with: aplysia workbench");
+    throw new Stopped("The workbench has stopped.");
   });
-  if (!response.ok) throw new Error((await response.text()).trim());
+  if (!response.ok) throw Object.assign(new Error((await response.text()).trim()), { status: response.status });
   return response;
 }
 
@@ -29,34 +31,39 @@ export function tell(id, text) {
   Object.assign(document.getElementById(id), { textContent: text, hidden: !text });
 }
 
-const reported = (work) => work.then(() => tell("message", ""), (error) => tell("message", error.message));
-
-// Actions go one at a time, so that they arrive in order.
+/** What has been asked for and is not yet done, oldest first. Requests go one at a time, so they keep their order. */
+export const waiting = [];
 let sent = Promise.resolve();
-let last = null;
 
-/** Send an action. With `replace`, as in a drag, it takes the place of one like it that still waits. */
-export function act(action, replace = false) {
-  if (replace && last?.action.do === action.do) {
-    last.action = action;
-    return sent;
-  }
-  const mine = (last = { action });
-  return (sent = sent.then(() => {
-    if (last === mine) last = null;
-    return reported(request("act", { method: "POST", body: JSON.stringify(mine.action) }));
+function enqueue(action, work) {
+  const mine = { action, began: null };
+  waiting.push(mine);
+  return (sent = sent.then(async () => {
+    mine.began = performance.now();
+    // Only a refusal is told here. A fault of the engine comes with the next frame.
+    tell("message", await work(mine.action).then(() => "", (error) => (error.status < 500 ? `Not done: ${error.message}` : "")));
+    waiting.shift();
   }));
 }
 
+/** Send an action. With `replace`, as in a drag, it takes the place of one like it that still waits. */
+export function act(action, replace = false) {
+  const last = waiting.at(-1);
+  if (!replace || last?.began !== null || last.action.do !== action.do) {
+    return enqueue(action, (latest) => request("act", { method: "POST", body: JSON.stringify(latest) }));
+  }
+  last.action = action;
+  return sent;
+}
+
 export function load(file) {
-  return reported(request(`load?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file }));
+  return enqueue({ do: "load" }, () => request(`load?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file }));
 }
 
 export function save() {
-  const download = async (response) => {
-    const href = URL.createObjectURL(await response.blob());
+  return enqueue({ do: "save" }, async () => {
+    const href = URL.createObjectURL(await (await request("save")).blob());
     Object.assign(document.createElement("a"), { href, download: `${view}.npz` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
-  return reported(sent.then(() => request("save")).then(download));
+  });
 }

@@ -3,6 +3,7 @@
 export const $ = (id) => document.getElementById(id);
 export const number = new Intl.NumberFormat("en").format;
 export const counted = (count, one, many) => `${number(count)} ${count === 1 ? one : many}`;
+export const TURN = 2 * Math.PI;
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 const style = getComputedStyle(document.documentElement);
@@ -13,9 +14,10 @@ export const COLOURS = Object.fromEntries(
   ]),
 );
 
-export function element(tag, text = "", ...children) {
-  const made = document.createElement(tag);
-  made.append(text, ...children);
+/** Children that are strings stay text. */
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
   return made;
 }
 
@@ -24,9 +26,24 @@ export function write(id, text) {
   if ($(id).textContent !== text) $(id).textContent = text;
 }
 
-/** Set a field, unless someone is typing in it. */
-export function fill(id, value) {
-  if (document.activeElement !== $(id) && $(id).value !== `${value}`) $(id).value = value;
+/** Show the network's value in a field, unless the field holds typing that is yet to be sent. */
+export function fill(field, value) {
+  if (field.classList.contains("typed") || field.value === `${value}`) return;
+  field.value = value;
+  if (document.activeElement === field) field.select?.();
+}
+
+/** Mark what is typed in the field. Escape drops it. */
+export function editable(field, redraw) {
+  field.addEventListener("input", () => field.classList.add("typed"));
+  field.addEventListener("keydown", ({ key }) => key === "Escape" && (field.classList.remove("typed"), redraw()));
+}
+
+/** Give a list these children, made anew only when `key` changes, so that they keep the focus and the pointer. */
+export function populate(id, key, make) {
+  const text = JSON.stringify(key);
+  if ($(id).dataset.key !== text) $(id).replaceChildren(...make()), ($(id).dataset.key = text);
+  return $(id);
 }
 
 /** A cleared canvas's context, in CSS pixels, with its width and height. */
@@ -37,7 +54,7 @@ export function begin(id) {
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { font: "10.5px Inter, system-ui, sans-serif", textBaseline: "middle" });
+  Object.assign(pen, { font: "11px Inter, system-ui, sans-serif", textBaseline: "middle" });
   return [pen, width, height];
 }
 
@@ -55,6 +72,14 @@ export function line(pen, x0, y0, x1, y1, colour, width = 1) {
 
 export function label(pen, text, x, y, textAlign = "center", fillStyle = COLOURS.quiet) {
   Object.assign(pen, { textAlign, fillStyle }).fillText(text, x, y);
+}
+
+/** The text, cut short if it is wider than that. */
+export function fitted(pen, text, width) {
+  let kept = text.length;
+  const shown = () => (kept < text.length ? `${text.slice(0, kept)}…` : text);
+  while (kept && pen.measureText(shown()).width > width) kept = Math.min(kept - 1, Math.floor(width / 2));
+  return kept ? shown() : "";
 }
 
 /** 256 shades through those colours, as `pixels` for images and as `css`. */
@@ -84,6 +109,12 @@ export function tiles(pen, values, shades, low, high, [x, y, width, height]) {
   pen.fillStyle = COLOURS.card;
   for (let i = 1; i < rows && height / rows > 5; i++) pen.fillRect(x, Math.round(y + (i * height) / rows), width, 1);
   for (let i = 1; i < columns && width / columns > 8; i++) pen.fillRect(Math.round(x + (i * width) / columns), y, 1, height);
+}
+
+/** Those rows of a table. */
+export function rowsOf(values, first, count) {
+  const columns = values.shape[1];
+  return Object.assign(values.subarray(first * columns, (first + count) * columns), { shape: [count, columns] });
 }
 
 /** The row and column of the tile under the pointer, or nothing if it is outside the box. */

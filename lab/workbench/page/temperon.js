@@ -1,192 +1,159 @@
-// The Temperon's view: the world, the weights and the raster.
+// The Temperon's view: the weights, their editor, the lamps and the raster, beside the world.
 
 import { act } from "./link.js";
-import { $, begin, clamp, COLOURS, element, label, line, number, onDrag, ramp, shape, tileAt, tiles, write } from "./paint.js";
+import { $, begin, COLOURS, editable, element, fill, label, line, number, populate, ramp, rowsOf, shape, tileAt, tiles, write } from "./paint.js";
+import { drawWorld, HUES } from "./world.js";
 
 export const UNITS = ["step", "steps"];
 
 const SIGNED = ramp("#b9dcff", "#2f7fe8", "#131b2d", "#e8612f", "#ffd9a8");
-const AGE = ramp("#3a3785", "#8263f5", "#4d9fff", COLOURS.lit);
-const FIRING = ramp(COLOURS.well, "#3fc4b4");
-const SENSING = ramp(COLOURS.well, "#e5b850");
-const TRAIL_BANDS = 40;
-const BOLD_POINTS = 700;
-const TURN = 2 * Math.PI;
+const FIRING = HUES.map((hue) => ramp(COLOURS.well, hue));
+const SENSES = { ahead: "dot ahead", right: "dot to right", left: "dot to left", pointing: "dot in cone", near: "dot near", company: "turtle near" };
+const LAMPS = { pointing: "in cone", company: "another turtle" };
+const LINE = 11;
 
 const boxes = {};
 let frame = null;
-let typed = false;
+
+const turtles = () => frame.poses.shape[0];
+const senseWords = (sense) => SENSES[frame.sense_names[sense].split(" ")[0]];
+/** A raster's newest value in that row. */
+const latest = (raster, row) => raster[(row + 1) * raster.shape[1] - 1] === 1;
 
 export function draw(next) {
   frame = next;
-  drawWorld();
+  showIntro();
+  showLamps();
+  showEditor();
+  drawWorld(frame);
   drawMatrix("weights", frame.weight_limit);
   drawMatrix("change", 127);
   drawRaster();
-  showLamps();
-  showEditor();
   for (const name of ["weight", "change"]) {
     write(`${name}-low`, `−${frame[`${name}_limit`].toFixed(1)}`);
     write(`${name}-high`, `+${frame[`${name}_limit`].toFixed(1)}`);
   }
 }
 
-function drawWorld() {
-  const [pen, width, height] = begin("world");
-  const unit = Math.min(width, height) / 2 - 1;
-  boxes.world = [width / 2, height / 2, unit];
-  pen.translate(width / 2, height / 2);
-  shape(pen, () => pen.rect(-unit, -unit, 2 * unit, 2 * unit), COLOURS.well, COLOURS.line);
-  pen.clip();
-  pen.fillStyle = "#151d30";
-  for (let i = -3; i <= 3; i++) {
-    pen.fillRect(Math.round((i * unit) / 4), -unit, 1, 2 * unit);
-    pen.fillRect(-unit, Math.round((i * unit) / 4), 2 * unit, 1);
-  }
-  const turtles = Array.from({ length: frame.poses.shape[0] }, (_, i) => frame.poses.subarray(3 * i, 3 * i + 3));
-  turtles.forEach((_, i) => drawTrail(pen, frame[`trail${i}`], unit));
-  if (frame.dot) drawDot(pen, frame.dot[0] * unit, frame.dot[1] * unit, frame.near * unit);
-  turtles.forEach(([x, y, heading], i) => {
-    drawTurtle(pen, x * unit, y * unit, heading, unit);
-    if (turtles.length > 1) label(pen, i, x * unit + 16, y * unit - 12, "center", COLOURS.gold);
-  });
-  $("hint").hidden = !frame.dot;
+function showIntro() {
+  const several = `Each of the ${turtles()} turtles has its own colour and cells, and its first two cells drive it`;
+  write("about-turtles", `${turtles() > 1 ? several : "Cells 0 and 1 drive the turtle"}: one alone turns it, and both move it forward.`);
+  const thesis = "Weights change when their source is busy. Nothing rewards the turtle, so it finds the dot only by luck.";
+  write("about-learning", frame.learning ? thesis : "Learning is off, so the weights stay as they are.");
 }
 
-function glow(pen, x, y, radius, inner, outer) {
-  const gradient = pen.createRadialGradient(x, y, 0, x, y, radius);
-  gradient.addColorStop(0, inner);
-  gradient.addColorStop(1, outer);
-  return gradient;
-}
-
-function drawDot(pen, x, y, near) {
-  pen.setLineDash([3, 5]);
-  shape(pen, () => pen.arc(x, y, near, 0, TURN), glow(pen, x, y, near, "#ff8a5c44", "#ff8a5c08"), "#ff8a5c88");
-  pen.setLineDash([]);
-  shape(pen, () => pen.arc(x, y, 7, 0, TURN), COLOURS.warm, "#ffd9c7", 1.5);
-}
-
-function drawTrail(pen, trail, unit) {
-  const last = trail.shape[0] - 1;
-  pen.lineJoin = "bevel";
-  for (let band = 0; band < TRAIL_BANDS; band++) {
-    const [first, end] = [band, band + 1].map((edge) => Math.floor((last * edge) / TRAIL_BANDS));
-    const trace = () => {
-      for (let i = 2 * first; i <= 2 * end; i += 2) {
-        const wrapped = Math.abs(trail[i] - trail[i - 2]) + Math.abs(trail[i + 1] - trail[i - 1]) > 1;
-        pen[wrapped ? "moveTo" : "lineTo"](trail[i] * unit, trail[i + 1] * unit);
-      }
-    };
-    // Without a graphics card, lines wider than a pixel are slow, so only the newest are.
-    const width = last - end < BOLD_POINTS ? 1.6 : 1;
-    shape(pen, trace, null, AGE.css[Math.round((255 * band) / (TRAIL_BANDS - 1))], width);
-  }
-}
-
-function drawTurtle(pen, x, y, heading, unit) {
-  pen.save();
-  pen.translate(x, y);
-  pen.rotate(heading);
-  const cone = () => (pen.moveTo(0, 0), pen.arc(0, 0, unit / 3, -TURN / 4 - frame.cone, -TURN / 4 + frame.cone));
-  shape(pen, cone, glow(pen, 0, 0, unit / 3, "#ffd16655", "#ffd16600"));
-  const arrow = [[0, -11], [8, 9], [0, 4], [-8, 9], [0, -11]];
-  shape(pen, () => arrow.forEach((corner) => pen.lineTo(...corner)), COLOURS.gold, COLOURS.well, 1.5);
-  pen.restore();
+function showLamps() {
+  const each = frame.sense_names.length / turtles();
+  const row = (_, turtle) => {
+    const names = frame.sense_names.slice(0, each).map((name) => name.split(" ")[0]);
+    const lamps = names.map((name, sense) => element("li", { title: senseWords(sense) }, LAMPS[name] ?? name));
+    const made = element("ul", {}, element("b", {}, turtles() > 1 ? `Turtle ${turtle} senses` : "It senses the dot"), ...lamps);
+    made.style.setProperty("--hue", HUES[turtle]);
+    return made;
+  };
+  const rows = populate("lamps", frame.sense_names, () => Array.from({ length: turtles() }, row));
+  rows.querySelectorAll("li").forEach((lamp, sense) => lamp.classList.toggle("on", latest(frame.senses, sense)));
 }
 
 function drawMatrix(name, limit) {
   const [pen, width, height] = begin(name);
   const [cells, sources] = frame[name].shape;
-  const [x, y, wide, high] = (boxes[name] = [1, 8, width - 2, height - 26]);
+  const [x, y, wide, high] = (boxes[name] = [1, 6, width - 2, height - 22]);
   const across = wide / sources, down = high / cells;
   tiles(pen, frame[name], SIGNED, -limit, limit, boxes[name]);
   line(pen, x + cells * across, y, x + cells * across, height - 2, COLOURS.quiet);
   if (name === "change") {
     pen.fillStyle = COLOURS.gold;
-    frame.altered.forEach((altered, source) => altered && pen.fillRect(x + source * across, 1, Math.max(1, across - 1), 3));
-    pen.fillRect(x, height - 8, 10, 3);
-    label(pen, "has just changed", x + 16, height - 7, "left");
-  } else {
-    label(pen, `from cells 0 to ${cells - 1}`, x, height - 7, "left");
+    frame.altered.forEach((altered, source) => altered && pen.fillRect(x + source * across, 0, Math.max(1, across - 1), 3));
   }
-  const roomy = wide - cells * across > 44;
-  label(pen, roomy ? "senses" : "senses ›", roomy ? x + wide : x + cells * across - 4, height - 7, "right");
+  label(pen, `from cells 0 to ${cells - 1}`, x, height - 6, "left");
+  const roomy = wide - cells * across > 70;
+  label(pen, roomy ? "from senses" : "senses ›", roomy ? x + wide : x + cells * across - 4, height - 6, "right");
   const [cell, source] = chosen();
-  const mark = () => pen.rect(x + source * across - 1, y + cell * down - 1, across + 2, down + 2);
-  shape(pen, mark, null, COLOURS.text, 1.5);
+  if (exists()) shape(pen, () => pen.rect(x + source * across - 1, y + cell * down - 1, across + 2, down + 2), null, COLOURS.text, 1.5);
 }
 
+/** A band for each turtle, in its colour: its cells, and below them its senses. */
 function drawRaster() {
   const [pen, width, height] = begin("raster");
-  const names = frame.sense_names, [cells, steps] = frame.outputs.shape;
-  const left = 66, wide = width - left, row = Math.min(11, height / 2 / names.length);
-  const split = height - 16 - row * names.length, high = split - 8;
-  tiles(pen, frame.outputs, FIRING, 0, 1, (boxes.raster = [left, 0, wide, high]));
-  tiles(pen, frame.senses, SENSING, 0, 1, [left, split, wide, row * names.length]);
-  (row >= 9 ? names : ["senses"]).forEach((name, i) => label(pen, name, left - 8, split + 5 + i * row, "right"));
-  label(pen, "cell 0", left - 8, 6, "right");
-  label(pen, `${cells - 1}`, left - 8, high - 5, "right");
-  label(pen, `${number(steps)} steps ago`, left, height - 6, "left");
+  const cells = frame.cells / turtles(), senses = frame.sense_names.length / turtles();
+  const left = 84, wide = width - left, band = (height - 12) / turtles();
+  const row = Math.min(LINE, band / 2.2 / senses), gap = Math.min(6, band / 12), high = band - row * senses - 2 * gap;
+  boxes.raster = Array.from({ length: turtles() }, (_, turtle) => {
+    const top = turtle * band, split = top + high + gap, first = turtle * cells, hue = HUES[turtle];
+    const name = (text, y, colour) => label(pen, text, left - 8, y, "right", colour);
+    tiles(pen, rowsOf(frame.outputs, first, cells), FIRING[turtle], 0, 1, [left, top, wide, high]);
+    pen.globalAlpha = 0.55;
+    tiles(pen, rowsOf(frame.senses, turtle * senses, senses), FIRING[turtle], 0, 1, [left, split, wide, row * senses]);
+    pen.globalAlpha = 1;
+    if (turtles() > 1) name(`turtle ${turtle}${band > 2.5 * LINE ? " cells" : ""}`, top + Math.max(6, high / 2), hue);
+    else name("cell 0", top + 5), name(`cell ${cells - 1}`, top + high - 5);
+    if (row > LINE - 1.5) for (let i = 0; i < senses; i++) name(senseWords(i), split + (i + 0.5) * row);
+    else if (band > 2.5 * LINE) name("senses", split + (row * senses) / 2, hue);
+    return [left, top, wide, high];
+  });
+  label(pen, `${number(frame.outputs.shape[1])} steps ago`, left, height - 6, "left");
   label(pen, "now", width, height - 6, "right");
 }
 
-/** A raster's newest value in that row. */
-const latest = (raster, row) => raster[(row + 1) * raster.shape[1] - 1] === 1;
+const chosen = () => ["cell", "source"].map((id) => $(id).valueAsNumber);
+const fits = (index, count) => Number.isInteger(index) && index >= 0 && index < count;
+const exists = () => chosen().every((index, axis) => fits(index, frame.weights.shape[axis]));
 
-function showLamps() {
-  const lamps = $("lamps");
-  if (lamps.textContent !== frame.sense_names.join("")) {
-    lamps.replaceChildren(...frame.sense_names.map((name) => element("li", name)));
-  }
-  [...lamps.children].forEach((lamp, sense) => lamp.classList.toggle("on", latest(frame.senses, sense)));
-}
-
-function chosen() {
-  return ["cell", "source"].map((id, axis) => clamp($(id).valueAsNumber | 0, 0, frame.weights.shape[axis] - 1));
+function sourceWords(source) {
+  if (source < frame.cells) return `cell ${source}`;
+  const turtle = frame.sense_names[source - frame.cells].split(" ")[1];
+  return `“${senseWords(source - frame.cells)}”${turtle ? ` of turtle ${turtle}` : ""}`;
 }
 
 function showEditor() {
   const [cell, source] = chosen(), [cells, sources] = frame.weights.shape;
-  if (!typed && document.activeElement !== $("weight")) {
-    const weight = frame.weights[cell * sources + source];
-    $("weight").value = Number.isNaN(weight) ? "" : Number(weight.toFixed(4));
-  }
-  $("cut").hidden = !frame.masked;
-  write("chosen", source < cells ? "" : frame.sense_names[source - cells]);
+  const weight = exists() ? frame.weights[cell * sources + source] : NaN;
+  fill($("weight"), Number.isNaN(weight) ? "" : Number(weight.toFixed(4)));
+  $("weight").placeholder = exists() ? "cut" : "";
+  $("cell").ariaInvalid = !fits(cell, cells);
+  $("source").ariaInvalid = !fits(source, sources);
+  $("cut").hidden = $("about-cut").hidden = !frame.masked;
+  const missing = fits(cell, cells) ? `Sources are 0 to ${sources - 1}` : `Cells are 0 to ${cells - 1}`;
+  write("chosen", exists() ? `from ${sourceWords(source)} to cell ${cell}` : missing);
   $("flip").ariaPressed = latest(frame.outputs, cell);
-  write("flip", latest(frame.outputs, cell) ? "Output on" : "Output off");
+  write("flip", fits(cell, cells) ? `Cell is ${latest(frame.outputs, cell) ? "on" : "off"}` : "Flip");
+}
+
+/** Drop what was typed in Weight, so that it shows the network's value again. */
+function follow() {
+  $("weight").classList.remove("typed");
+  draw(frame);
 }
 
 function choose(cell, source) {
-  [$("cell").value, $("source").value, typed] = [cell, source, false];
-  draw(frame);
+  [$("cell").value, $("source").value] = [cell, source];
+  follow();
 }
 
 const flip = (cell) => act({ do: "output", cell, on: !latest(frame.outputs, cell) });
 
-onDrag("world", ({ offsetX, offsetY }) => {
-  const [x, y, unit] = boxes.world;
-  act({ do: "dot", x: clamp((offsetX - x) / unit, -1, 1), y: clamp((offsetY - y) / unit, -1, 1) }, true);
-});
 for (const name of ["weights", "change"]) {
   $(name).onclick = (event) => {
     const tile = tileAt(event, frame.weights.shape, boxes[name]);
     if (tile) choose(...tile), $("weight").select();
   };
 }
-$("raster").onclick = (event) => {
-  const tile = tileAt(event, frame.outputs.shape, boxes.raster);
-  if (tile) flip(tile[0]), choose(tile[0], chosen()[1]);
-};
-$("cell").oninput = $("source").oninput = () => ((typed = false), draw(frame));
-$("weight").oninput = () => (typed = true);
+$("raster").onclick = (event) =>
+  boxes.raster.forEach((box, turtle) => {
+    const cells = frame.cells / turtles(), tile = tileAt(event, [cells, 1], box);
+    if (tile) flip(turtle * cells + tile[0]), choose(turtle * cells + tile[0], $("source").value);
+  });
+editable($("weight"), follow);
+$("cell").oninput = $("source").oninput = follow;
+$("weight").onblur = ({ relatedTarget }) => relatedTarget !== $("set") && follow();
+$("set").onmousedown = (event) => event.preventDefault(); // some browsers would take the focus and give it to nothing
+$("set").onblur = follow;
 $("cut").onclick = () => act({ do: "cut", cell: chosen()[0], source: chosen()[1] });
 $("flip").onclick = () => flip(chosen()[0]);
 $("editor").onsubmit = (event) => {
   event.preventDefault();
-  const [cell, source, value] = ["cell", "source", "weight"].map((id) => $(id).valueAsNumber);
-  act({ do: "weight", cell, source, value });
-  typed = false;
-  $("weight").blur();
+  const [cell, source] = chosen();
+  act({ do: "weight", cell, source, value: $("weight").valueAsNumber });
+  follow();
 };

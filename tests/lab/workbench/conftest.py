@@ -7,19 +7,18 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
-from aplysia import example_genome
 from aplysia.lab.lilarti.study import Source
-from aplysia.lab.temperon.temperon import first_state
 from aplysia.lab.workbench import frames
+from aplysia.lab.workbench.course import Setup
 from aplysia.lab.workbench.lilarti import LilartiView
 from aplysia.lab.workbench.server import Workbench
-from aplysia.lab.workbench.temperon import TemperonView
+from aplysia.lab.workbench.temperon import Start, TemperonView
 
 
 class Client:
     def __init__(self, workbench, view):
         self.workbench, self.view = workbench, view
-        self.runner, self.place = workbench.runners[view], urlsplit(workbench.url)
+        self.pacer, self.place = workbench.pacers[view], urlsplit(workbench.url)
 
     def request(self, method, path, body=None, headers=()):
         with closing(http.client.HTTPConnection(self.place.netloc, timeout=240)) as connection:
@@ -63,15 +62,19 @@ class Client:
 
 
 @pytest.fixture
-def serve():
+def serve(tmp_path):
+    def start(view):
+        workbench = Workbench([view], tmp_path / "out", again="aplysia workbench {} --load FILE".format)
+        return Client(stack.enter_context(workbench), view.name)
+
     with ExitStack() as stack:
-        yield lambda view, subject: Client(stack.enter_context(Workbench({view: subject})), view)
+        yield start
 
 
 @pytest.fixture
 def temperon(serve):
     def start(engine="golden", seed=1, **design):
-        return serve("temperon", TemperonView(*first_state(None, seed, **design), engine))
+        return serve(TemperonView(Start.of(None, seed, **design), engine))
 
     return start
 
@@ -79,7 +82,6 @@ def temperon(serve):
 @pytest.fixture
 def lilarti(serve):
     def start(engine="golden", data="figures", examples=None):
-        genome = example_genome() if data == "figures" else None
-        return serve("lilarti", LilartiView(Source(data=str(data), examples=examples), genome, 0, engine))
+        return serve(LilartiView(Setup(Source(data=str(data), examples=examples)), engine=engine))
 
     return start

@@ -16,7 +16,7 @@ def test_stepping_running_and_drawing_train_the_net_of_aplysia_train(lilarti, ap
     client.act("draw", ink=[1] * 121)
     client.run(20)
     frame = client.run()
-    assert (frame["ending"], frame["count"], frame["curve"][-1]) == ("learned", trained["passes"], 1)
+    assert (frame["ending"], frame["count"], frame["curve"][-1, 1]) == ("learned", trained["passes"], 1)
     assert same_weights(client.save(tmp_path / "saved.npz"), trained["network"])
 
 
@@ -62,7 +62,39 @@ def test_a_drawing_gets_its_answer_and_teaches_nothing(lilarti, tmp_path):
         frame = client.frame()
         assert (frame["answer"], frame["count"]) == (training.form.name(label), passes)
     assert "takes 121 values of ink, not 2" in client.refusal("draw", ink=[0, 1])
-    assert "`$.ink[0]`" in client.refusal("draw", ink=[2])
+    assert "numbers from 0 to 1" in client.refusal("draw", ink=[2])
+
+
+def test_a_correction_changes_one_answer_and_can_be_undone(lilarti, tmp_path):
+    client = lilarti(examples=12)
+    client.run()
+    before, chosen = client.save(tmp_path / "before.npz"), [q["chosen"] for q in client.frame()["questions"]]
+    assert "already answers" in client.refusal("teach", question=2, answer=chosen[2])
+    assert "from 0 to 2, not 3" in client.refusal("teach", answer=3)
+    chosen[2] = (chosen[2] + 1) % 3
+    client.act("teach", question=2, answer=chosen[2])
+    frame = client.frame()
+    assert [question["chosen"] for question in frame["questions"]] == chosen and frame["weights_changed"]
+    client.act("undo")
+    assert same_weights(client.save(tmp_path / "after.npz"), before)
+    np.testing.assert_array_equal(
+        client.frame()["curve"][:-1], frame["curve"][: len(client.frame()["curve"]) - 1]
+    )
+
+
+def test_a_table_is_trained_as_aplysia_train_does_it(lilarti, aplysia, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [f"{x:.2f},{y:.2f},{'ab'[int(x + noise > y)]}" for x, y, noise in rng.normal(size=(40, 3))]
+    (table := tmp_path / "table.csv").write_text("\n".join(["x,y,label", *rows]))
+    trained = aplysia("train", "--data", table, "--out", "whole", "--json").figures
+    client = lilarti(data=table)
+    client.run(30)
+    client.act("randomise", seed=1)
+    client.act("undo")
+    frame = client.run()
+    assert same_weights(client.save(tmp_path / "saved.npz"), trained["network"])
+    assert frame["curve"][0, 0] == 0 and len(frame["curve"]) < 300
+    assert frame["curve"][-1, 1:] == pytest.approx([trained["train_accuracy"], trained["test_accuracy"]])
 
 
 def test_hardware_shows_the_same_frames_as_the_model(lilarti):
@@ -71,8 +103,10 @@ def test_hardware_shows_the_same_frames_as_the_model(lilarti):
         client = lilarti(engine, examples=12)
         for action in ("step", "sample", "step", "step"):
             client.act(action)
-            client.frame()
+        client.act("teach", answer=(client.frame()["questions"][0]["chosen"] + 1) % 3)
         shown.append(client.frame())
     model, hardware = shown
     assert hardware["cycles_checked"] > 0
-    np.testing.assert_equal(hardware | {"engine": "golden", "cycles_checked": 0}, model)
+    np.testing.assert_equal(
+        hardware | {"engine": "golden", "cycles_checked": 0, "undo": model["undo"]}, model
+    )

@@ -20,10 +20,10 @@ def test_it_listens_on_loopback_only(temperon):
     assert [listener.getsockname()[0] for listener in temperon().workbench._sockets] == ["127.0.0.1"]
 
 
-def test_a_port_in_use_is_named(temperon):
+def test_a_port_in_use_is_named(temperon, tmp_path):
     port = temperon().place.port
     with pytest.raises(InputError, match=f"port {port}: Address already in use"):
-        Workbench({}, port)
+        Workbench([], tmp_path, port)
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,16 @@ def test_a_port_in_use_is_named(temperon):
         ("POST", ACT, b'{"do": "fly"}', {}, 400, "'fly'"),
         ("POST", ACT, b'{"do": "dot", "x": 0}', {}, 400, "missing required field `y`"),
         ("POST", ACT, b'{"do": "step", "twice": 1}', {}, 400, "unknown field `twice`"),
-        ("POST", ACT, b'{"do": "speed", "rate": 0}', {}, 400, ">= 0.1 - at `$.rate`"),
-        ("POST", ACT, b'{"do": "run", "count": 1%s}' % (b"0" * 400), {}, 400, "`$.count`"),
+        ("POST", ACT, b'{"do": "speed", "rate": 0}', {}, 400, "the speed must be from 0.1 to"),
+        (
+            "POST",
+            ACT,
+            b'{"do": "run", "count": 1%s}' % (b"0" * 400),
+            {},
+            400,
+            "the count must be a whole number",
+        ),
+        ("POST", ACT, b'{"do": "undo"}', {}, 400, "nothing to undo"),
         ("POST", ACT, b'{"do": "sample"}', {}, 400, "the temperon view has no `sample` action"),
         ("POST", ACT, None, {"Transfer-Encoding": "chunked"}, 411, "Content-Length"),
         ("POST", "/api/temperon/load", None, {"Content-Length": MAX_FILE_BYTES + 1}, 413, "67,108,864 bytes"),
@@ -58,7 +66,7 @@ def test_a_bad_request_gets_its_cause_and_changes_nothing(
     answer = client.request(method, path, body, headers)
     assert answer[0] == status
     assert cause in answer[1].decode()
-    assert client.runner.version == 0
+    assert client.pacer.version == 0
 
 
 def test_a_tunnel_may_have_its_own_port(temperon):
@@ -89,8 +97,8 @@ def test_stalled_and_closed_pages_neither_stop_the_run_nor_grow_its_memory(tempe
         return connection
 
     def run_on(slices):
-        until, deadline = client.runner.version + slices, time.monotonic() + 120
-        while client.runner.version < until:
+        until, deadline = client.pacer.version + slices, time.monotonic() + 120
+        while client.pacer.version < until:
             assert time.monotonic() < deadline, "the run has stalled"
             time.sleep(0.01)
 

@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aplysia import Failure, Temperon, write_weights_dat
+from aplysia import Temperon, write_weights_dat
 from aplysia.golden.temperon.formats import WEIGHT_ONE, WORLD_ONE
 from aplysia.golden.temperon.state import Record
 from aplysia.lab.temperon.temperon import first_state
 from aplysia.lab.workbench.history import RASTER_STEPS, TRAIL_MOVES, History
-from aplysia.lab.workbench.temperon import TemperonView
 
 
 def test_a_frame_shows_the_run_that_the_library_gives(temperon):
@@ -115,40 +114,55 @@ def test_weights_load_and_a_cut_file_is_refused_by_its_name(temperon, tmp_path):
     np.testing.assert_allclose(client.frame()["weights"], weights, atol=1e-6)
 
 
-def test_a_fault_pauses_and_shows_and_the_run_can_go_on(serve, tmp_path):
-    class Faulty(TemperonView):
-        faults = 1
-
-        def advance(self, count):
-            taken = super().advance(count)
-            if self.picture()["count"] > 50 and self.faults:
-                self.faults -= 1
-                raise Failure("cycle 7 differs")
-            return taken
-
-    client, network = serve("temperon", Faulty(*first_state())), Temperon()
-    client.run(50)
-    frame = client.run()
-    assert (frame["fault"], frame["count"], client.runner.failures) == (
-        "cycle 7 differs",
-        50,
-        [frame["fault"]],
+def test_a_saved_state_and_a_recorded_run_bring_their_past(temperon, aplysia, tmp_path):
+    first, second = temperon(turtles=2), temperon()
+    frame = first.run(2000)
+    aplysia(
+        "turtle",
+        "--engine",
+        "golden",
+        "--turtles",
+        2,
+        "--seed",
+        1,
+        "--steps",
+        2000,
+        "--no-pictures",
+        "--out",
+        "a",
     )
-    assert client.run(50)["fault"] == ""
-    network.run(100)
-    assert Temperon.load(client.save(tmp_path / "saved.npz")).state == network.state
+    for path in (first.save(tmp_path / "saved.npz"), tmp_path / "a/run.npz"):
+        assert second.load(path) == (204, b"")
+        loaded = second.frame()
+        for name in ("outputs", "senses", "change", "trail0", "trail1"):
+            np.testing.assert_allclose(loaded[name], frame[name], atol=1e-6)
+
+
+def test_undo_comes_round_to_every_network_that_was_replaced(temperon, tmp_path):
+    client, counts = temperon(), []
+    client.run(10)
+    for seed in (5, 6, str(2**63 - 1)):
+        client.act("randomise", seed=seed, cells=9)
+    client.run(20)
+    assert "from 2 to" in client.refusal("randomise", seed=0, cells=1)
+    for _ in range(3):
+        client.act("undo")
+        counts.append((client.frame()["count"], client.frame()["seed_digits"]))
+    assert counts == [(10, "1"), (20, str(2**63 - 1)), (10, "1")]
+    (kept,) = (tmp_path / "out/earlier").iterdir()
+    assert Temperon.load(kept).state.step == 20
 
 
 @given(st.lists(st.integers(0, 40_000), max_size=5))
 def test_the_history_is_bounded_and_the_same_however_a_run_is_cut(cuts):
     steps = np.arange(40_000)
-    bits = (steps[:, None] % [3, 7] == 0).astype(np.uint8)
-    record = Record(bits, bits, (steps[:, None] // [2, 4, 1]).astype(np.int32))
-    whole, parts = (History(np.zeros(2, bool), 2, np.zeros(3, np.int32)) for _ in range(2))
+    bits = (steps[:, None] % [3, 7, 5] == 0).astype(np.uint8)
+    record = Record(bits[:, :2], bits, (steps[:, None] // [2, 4, 1]).astype(np.int32))
+    whole, parts = (History(*first_state(cells=2, senses=3)) for _ in range(2))
     whole.add(record)
     edges = sorted({0, *cuts, len(steps)})
     for start, stop in itertools.pairwise(edges):
         parts.add(record.rows(start, stop))
     np.testing.assert_array_equal(parts.trails[0].points(), whole.trails[0].points())
-    np.testing.assert_array_equal(parts.outputs, bits[-RASTER_STEPS:])
+    np.testing.assert_array_equal(parts.senses, bits[-RASTER_STEPS:])
     assert np.ptp(whole.trails[0].points()[:, 0]) * WORLD_ONE == pytest.approx(TRAIL_MOVES, abs=4)

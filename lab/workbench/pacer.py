@@ -8,11 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TypeVar
 
 from aplysia.golden.errors import Failure, InputError
-from aplysia.lab.engines import Engine
 from aplysia.lab.workbench import actions, frames
+from aplysia.lab.workbench.earlier import Earlier
+from aplysia.lab.workbench.view import View
 
 Result = TypeVar("Result")
 
@@ -20,50 +21,23 @@ TICK = 1 / 60
 """Seconds between two slices of a run that keeps up with its speed."""
 SLICE = 0.01
 """Seconds of work between two looks at what pages have asked for."""
+_OVERHEAD = 1 / 3
+"""If even the shortest slice takes longer than that, slices grow until it is this share of them."""
 LOOKING = 0.2
 """The largest share of a run's time that goes to reading the engine back for frames."""
 _CATCH_UP = 0.25
 """A run that has fallen behind makes up for this many seconds at most."""
 
 
-class Subject(Protocol):
-    """A network as a view shows it. It opens its engine when it needs one."""
+class Pacer:
+    """Runs `view` a slice at a time, and does what is asked between slices.
 
-    engine: str | Engine
-    usual_speed: float
-    changed: bool
-    """Whether it holds anything that its options or its file would not give again."""
-
-    @property
-    def cycles_checked(self) -> int: ...
-
-    def advance(self, count: int) -> int:
-        """Take about `count` steps or passes. Returns how many, which is 0 when nothing is left to do."""
-
-    def edit(self, edit: actions.Edit) -> None: ...
-
-    def look(self) -> None:
-        """Read back from the engine whatever `picture` shows and a run does not report. It may be slow."""
-
-    def picture(self) -> dict[str, Any]:
-        """What to draw. It leaves the engine alone."""
-
-    def load(self, path: Path) -> None: ...
-
-    def save(self, path: Path) -> None: ...
-
-    def close(self) -> None:
-        """End the engine. A later one starts from what was last read back."""
-
-
-class Runner:
-    """Runs `subject` a slice at a time, and does what is asked between slices.
-
-    Only its own thread touches the subject. A fault of the engine pauses the run and shows in the frames.
+    Only its own thread touches the view. A fault of the engine pauses the run and shows in the frames.
+    Networks that are replaced go to `folder`, and `again` gives the command that would go on from here.
     """
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, view: View, folder: Path, again: Callable[[], str]) -> None:
+        self.view, self.earlier, self._again = view, Earlier(view, folder), again
         self.version = 0
         """Counts the changes that a page could see."""
         self.on_change: Callable[[], object] = lambda: None
@@ -72,9 +46,10 @@ class Runner:
         self.failures: list[str] = []
         """The first mismatch or failed build, if there has been one."""
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._speed: float | None = subject.usual_speed
-        self._running, self._closed, self._fault = False, False, ""
-        self._until, self._slice = float("inf"), 1
+        self._chosen: actions.Speed | None = None
+        self._fault: Exception | None = None
+        self._running = self._closed = False
+        self._until, self._slice, self._shortest = float("inf"), 1, float("inf")
         self._owed = self._paid_at = self._due = self._look_due = 0.0
         self._progress: deque[tuple[float, int]] = deque(maxlen=64)
         self._frame = (-1, b"")
@@ -83,40 +58,42 @@ class Runner:
 
     def open(self) -> Future[None]:
         """Start the engine now, and not with the first frame."""
-        return self._ask(self.subject.look)
+        return self._ask(self.view.look)
 
     def act(self, action: actions.Action) -> Future[None]:
         return self._ask(lambda: self._act(action))
 
     def load(self, path: Path) -> Future[None]:
         def load() -> None:
-            self.subject.load(path)
-            self._running, self._fault = False, ""
-            self._announce()
+            with self.earlier.keeping():
+                self.view.load(path)
+            self._running = False
+            self._refresh()
 
         return self._ask(load)
 
     def save(self, path: Path) -> Future[None]:
-        return self._ask(lambda: self.subject.save(path))
+        return self._ask(lambda: self.view.save(path))
 
     def frame(self) -> Future[bytes]:
         """The present frame, which is made once however many pages ask for it."""
         return self._ask(self._present_frame)
 
     def close(self) -> None:
-        """Stop, read the state back for a last `save`, and end the engine."""
+        """Stop, compare the engine's state with the model's a last time, and end the engine."""
 
         def end() -> None:
             self._closed = True
-            try:
-                if self.subject.changed and not self._fault:
-                    self._guarded(self.subject.look)
-            finally:
-                self.subject.close()
+            if self.view.changed and not self._fault:
+                self._guarded(self.view.look)
+            self.view.close()
 
-        ended = self._ask(end)
+        self._ask(end)
         self._thread.join()
-        ended.result()
+
+    @property
+    def _speed(self) -> float | None:
+        return self._chosen.rate if self._chosen else self.view.usual_speed
 
     def _ask(self, work: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = Future()
@@ -151,30 +128,46 @@ class Runner:
                 self._restart_clock()
             case actions.Pause():
                 self._running = False
-            case actions.Speed(rate):
-                self._speed = rate
+                return self._announce()
+            case actions.Speed():
+                self._chosen = action
                 self._restart_clock()
+                return self._announce()
             case actions.Step():
                 self._running = False
-                self.done += self.subject.advance(1)
+                self.done += self.view.advance(1)
+            case actions.Undo():
+                self.earlier.bring_back()
+                self._running = False
+            case actions.Randomise() | actions.Teach():
+                with self.earlier.keeping():
+                    self.view.edit(action)
+                self._running &= isinstance(action, actions.Randomise)  # a correction stays in sight
+                self._restart_clock()
             case _:
-                self.subject.edit(action)
-                self._look_due = 0
-        if not isinstance(action, actions.Pause | actions.Speed):
-            self._fault = ""
+                self.view.edit(action)
+        return self._refresh()
+
+    def _refresh(self) -> None:
+        """Look before answering, so that a page knows for how long an engine is being built."""
+        self._fault = None
+        self._guarded(self.view.look)
         self._announce()
 
     def _restart_clock(self) -> None:
         self._owed, self._paid_at, self._due = 1, time.monotonic(), 0
+        self._shortest = float("inf")
         self._progress.clear()
 
     def _run_slice(self) -> None:
         began, speed = time.monotonic(), self._speed or actions.MAX_SPEED
         self._owed = min(self._owed + (began - self._paid_at) * speed, 1 + _CATCH_UP * speed)
         count = int(max(1, min(self._owed, self._slice, self._until - self.done)))
-        taken = self.subject.advance(count)
+        taken = self.view.advance(count)
         ended = time.monotonic()
-        self._slice = max(1, min(2 * self._slice, int(taken * SLICE / max(ended - began, 1e-6))))
+        self._shortest = min(self._shortest, seconds := max(ended - began, 1e-6))
+        affordable = taken * max(SLICE, self._shortest / _OVERHEAD) / seconds
+        self._slice = max(1, min(2 * self._slice, int(affordable)))
         self.done += taken
         self._owed, self._paid_at = self._owed - taken, began
         self._due = began if self._owed >= 1 else began + max(TICK, (1 - self._owed) / speed)
@@ -186,18 +179,26 @@ class Runner:
         if self._frame[0] != self.version:
             began = time.monotonic()
             if not self._fault and (not self._running or began >= self._look_due):
-                self._guarded(self.subject.look)
+                self._guarded(self.view.look)
                 self._look_due = began + (time.monotonic() - began) / LOOKING
             status = {
                 "version": self.version,
                 "running": self._running,
                 "speed": self._speed,
+                "speed_chosen": self._chosen is not None,
                 "rate": self._rate(),
-                "engine": str(self.subject.engine),
-                "cycles_checked": self.subject.cycles_checked,
-                "fault": self._fault,
+                "engine": str(self.view.engine),
+                "port": getattr(self.view.engine, "port", ""),
+                "cycles_checked": self.view.cycles_checked,
+                "fault": _in_words(self._fault) if self._fault else "",
+                "mismatch": isinstance(self._fault, Failure) and self._fault.is_mismatch,
+                "count": self.view.count,
+                "seed": self.view.seed,
+                "seed_digits": str(self.view.seed),
+                "undo": self.earlier.latest(),
+                "again": self._again(),
             }
-            self._frame = self.version, frames.pack(status | self.subject.picture())
+            self._frame = self.version, frames.pack(status | self.view.picture())
         return self._frame[1]
 
     def _rate(self) -> float:
@@ -213,13 +214,17 @@ class Runner:
             self._break_down(error)
 
     def _break_down(self, error: Exception) -> None:
-        self._running, self._fault = False, str(error) or repr(error)
+        self._running, self._fault = False, error
         if isinstance(error, Failure):
-            self.failures = self.failures or [self._fault]
+            self.failures = self.failures or [_in_words(error)]
         with suppress(Exception):  # the first fault is the one to report
-            self.subject.close()
+            self.view.close()
         self._announce()
 
     def _announce(self) -> None:
         self.version += 1
         self.on_change()
+
+
+def _in_words(error: Exception) -> str:
+    return str(error) or repr(error)
