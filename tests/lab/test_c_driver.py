@@ -9,6 +9,7 @@ import pytest
 import aplysia as api
 from aplysia.boards import designs
 from aplysia.golden.bus import reads, writes
+from aplysia.golden.sparse.state import SparseState, seeded_wiring
 from aplysia.golden.temperon.state import Record, State
 from aplysia.sim.checker.tools import find
 from aplysia.sim.model_bus import ModelBus
@@ -64,15 +65,20 @@ def packed(bits):
     "options",
     [
         {"cells": 6, "lanes": 4, "turtles": 2},
+        pytest.param({"cells": 35, "fan_out": 4}, marks=pytest.mark.signoff),
         pytest.param({"cells": 33, "lanes": 5, "turtle": False, "senses": 40}, marks=pytest.mark.signoff),
         pytest.param({"cells": 32, "turtle": False, "senses": 3, "growth": True}, marks=pytest.mark.signoff),
     ],
     ids=str,
 )
 def test_a_temperon_steps_as_the_model_does_through_a_save_and_a_power_cut(tmp_path, options):
-    cpu = Cpu(tmp_path, "temperon", **options)
+    cpu = Cpu(tmp_path, "sparse" if (sparse := "fan_out" in options) else "temperon", **options)
     params, model, outputs = cpu.design.params, cpu.design.model(), cpu.words("OUTPUT")
-    start = State.start(cpu.design.weights, params)
+    start = (
+        SparseState.wired(params, seeded_wiring(params, 0))
+        if sparse
+        else State.start(cpu.design.weights, params)
+    )
     model.load(start.copy())
     cpu.design.driver(cpu.bus).load(start)
     record = Record.empty(params, 40)
@@ -91,7 +97,7 @@ def test_a_temperon_steps_as_the_model_does_through_a_save_and_a_power_cut(tmp_p
         cpu("run", 30)
         model.run(Record.empty(params, 30), replay=False)
     found, expected = driver.state(), model.state()
-    for name in ("weights", "connected", "outputs", "levels", "ages", "pose"):
+    for name in ("weights", "targets" if sparse else "connected", "outputs", "levels", "ages", "pose"):
         assert np.array_equal(getattr(found, name), getattr(expected, name)), name
 
 
