@@ -7,6 +7,7 @@ strength in decibels.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.net import Ints
@@ -40,7 +41,7 @@ class Scans(NamedTuple):
 
 def speckle(rng: np.random.Generator, shape: tuple[int, int]) -> Reals:
     """The complex echo of many grains, with a mean square of 1."""
-    echo = _blurred(rng.normal(size=(*shape, 2)).view(complex)[..., 0], BEAM)
+    echo = gaussian_filter(rng.normal(size=(*shape, 2)).view(complex)[..., 0], BEAM, mode="wrap")
     return np.asarray(echo / np.sqrt(np.mean(np.abs(echo) ** 2)))
 
 
@@ -54,7 +55,7 @@ def scans(count: int, seed: int) -> Scans:
             strength = 10 ** (rng.uniform(*CONTRAST) / 20) * np.exp(2j * np.pi * rng.random())
             outline = _outline(FLAWS[kinds[row // REGION, column // REGION]], rng)
             echo[row : row + 2 * REGION, column : column + 2 * REGION] += strength * outline
-        uneven = _blurred(rng.normal(size=shape), REGION)
+        uneven = gaussian_filter(rng.normal(size=shape), REGION, mode="wrap")
         level = rng.normal(0, GAIN) + UNEVENNESS * (uneven - uneven.mean()) / uneven.std()
         level -= ATTENUATION * np.linspace(-0.5, 0.5, shape[0])[:, None]
         decibels = level + 20 * np.log10(np.abs(echo[(slice(REGION // 2, -REGION // 2),) * 2]))
@@ -71,11 +72,5 @@ def _outline(flaw: str, rng: np.random.Generator) -> Reals:
         tilt = np.radians(rng.uniform(-10, 10) if flaw == "lamination" else rng.uniform(40, 140))
         along, across = right * np.cos(tilt) + down * np.sin(tilt), down * np.cos(tilt) - right * np.sin(tilt)
         inside = np.maximum(np.abs(along) - rng.uniform(8, 12) / 2, np.abs(across) - 0.75)
-    blurred = _blurred((0.5 - inside).clip(0, 1), BEAM)
+    blurred = gaussian_filter((0.5 - inside).clip(0, 1), BEAM)
     return np.asarray(blurred / blurred.max())
-
-
-def _blurred(image: Reals, deviations: tuple[float, float] | float) -> Reals:
-    from scipy.ndimage import gaussian_filter  # an extra, which a list of the experiments must not need
-
-    return np.asarray(gaussian_filter(image, deviations, mode="wrap"))

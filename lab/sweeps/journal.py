@@ -56,8 +56,8 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path, sweep: Sweep, engine: str | Engine, afresh: bool) -> Iterator[Journal]:
-    """The journal at `path`, for this process alone. To start `afresh` drops what it holds."""
+def open_database(path: Path, afresh: bool, user: str) -> Iterator[sqlite3.Connection]:
+    """The database at `path`, for this process alone. To start `afresh` drops its table of `rows`."""
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.executescript(
@@ -65,7 +65,7 @@ def open_journal(path: Path, sweep: Sweep, engine: str | Engine, afresh: bool) -
             )
             if afresh:
                 database.execute("DROP TABLE IF EXISTS rows")
-            yield Journal(database, sweep, engine)
+            yield database
     except sqlite3.DatabaseError as error:
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-        raise InputError(f"{path}: {'another sweep is using it' if busy else error}") from None
+        raise InputError(f"{path}: {f'another {user} is using it' if busy else error}") from None

@@ -12,7 +12,7 @@ from aplysia.golden.errors import InputError
 from aplysia.lab.engines import Engine
 from aplysia.lab.files import refuse_to_replace
 from aplysia.lab.files.tables import check_parquet, write_parquet, write_table
-from aplysia.lab.sweeps.journal import Journal, open_journal
+from aplysia.lab.sweeps.journal import Journal, open_database
 from aplysia.lab.sweeps.sweep_file import Sweep, in_words
 from aplysia.lab.sweeps.trial import Batch, Trial
 from aplysia.sim.executor import Executor
@@ -61,7 +61,8 @@ def run_sweep(
     if not (folder / JOURNAL).exists():
         refuse_to_replace([table], force)
     folder.mkdir(parents=True, exist_ok=True)
-    with open_journal(folder / JOURNAL, sweep, engine, afresh=force) as journal:
+    with open_database(folder / JOURNAL, force, "sweep") as database:
+        journal = Journal(database, sweep, engine)
         if journal.holds_other_rows():
             raise InputError(
                 f"{folder} holds rows of other settings, seeds, data, engine or release; "

@@ -34,6 +34,7 @@ ALWAYS = {
 """Replacements: a simulated board for a physical one, and an experiment's short form for its full one."""
 
 QUICK = {
+    r"^(aplysia evolve .*)": r"\1 --population 4 --generations 1 --epochs 2 --workers 1",
     r"(engine[ =]\"?)verilator": r"\1golden",
     r"^(aplysia turtle)(?!.*--engine)": r"\1 --engine golden",
 }

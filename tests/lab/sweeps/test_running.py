@@ -11,7 +11,7 @@ import pytest
 from aplysia import Temperon
 from aplysia.golden.errors import InputError
 from aplysia.lab.lilarti.sized import BROAD
-from aplysia.lab.sweeps.journal import open_journal
+from aplysia.lab.sweeps.journal import open_database
 from aplysia.lab.sweeps.running import JOURNAL, run_sweep
 from aplysia.lab.sweeps.sweep_file import make_sweep
 from aplysia.sim.executor.worker import Outcome
@@ -119,7 +119,7 @@ def test_a_strangers_table_and_a_journal_in_use_are_left_alone(tmp_path):
     (tmp_path / "table.csv").write_text("mine")
     with pytest.raises(InputError, match="already exists"):
         run_sweep(turtles(), tmp_path, Here())
-    with open_journal(tmp_path / JOURNAL, turtles(), "golden", afresh=False):
+    with open_database(tmp_path / JOURNAL, False, "sweep"):
         with pytest.raises(InputError, match="another sweep"):
             run_sweep(turtles(), tmp_path, Here(), force=True)
     assert (tmp_path / "table.csv").read_text() == "mine"

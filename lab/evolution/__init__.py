@@ -1,0 +1,1 @@
+"""Breeding genomes for a data set."""
