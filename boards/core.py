@@ -25,6 +25,7 @@ def board_core(design: AnyDesign, *, board: str, mhz: float, baud: int, buffer_b
     identity = Identity(
         processor=design.name,
         params=dataclasses.asdict(design.params),
+        revision=design.revision,
         board=board,
         mhz=mhz,
         request_bytes=request_bytes(buffer_bytes),

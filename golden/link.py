@@ -106,6 +106,7 @@ class Identity(msgspec.Struct, frozen=True, kw_only=True):
     mhz: float
     request_bytes: Annotated[int, msgspec.Meta(ge=BURST_BYTES + WORD_BYTES, le=MAX_BODY)]
     reply_bytes: Annotated[int, msgspec.Meta(ge=WORD_BYTES, le=MAX_BODY)]
+    revision: int = 1
 
     def encode(self) -> bytes:
         """The link's version, then JSON, compressed so that it fits the smallest block RAM."""

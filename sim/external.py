@@ -1,5 +1,6 @@
 """Any Verilog with a package's ports as a rig: an exported design, a user's edit of one, or a netlist."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -56,6 +57,11 @@ def read_package(path: Path) -> tuple[Package, dict[str, str]]:
             raise InputError(f"{path} holds {len(manifests)} packages; name the PREFIX.json of one")
         [path] = manifests
     package = Package.read(path)
+    if json.loads(path.read_bytes()).get("revision", 1) != package.design.revision:
+        raise InputError(
+            f"{path}: it holds an earlier {package.design.name} processor than the model's; "
+            "its own testbench still checks it, or write it again with `aplysia verilog`"
+        )
     if package.bare:
         raise InputError(f"{path}: a bare network has no register bus; its own testbench checks it")
     if package.has_driver:

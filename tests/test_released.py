@@ -72,3 +72,17 @@ def test_a_verilog_package_passes(aplysia):
 @pytest.mark.parametrize("case", sorted(path.name for path in RELEASED.glob("*.case.json")))
 def test_a_case_passes(aplysia, case):
     succeeded(aplysia("regress", "--replay", case, "--engine", "icarus", "--workers", 1, "--json"))
+
+
+def test_a_raw_program_for_the_first_dither_processor_says_how_to_draw_another(aplysia):
+    outcome = aplysia("regress", "--replay", "raw-program.json")
+    assert outcome.status == 2
+    assert "aplysia regress lilarti --test programs" in outcome.err
+
+
+def test_a_package_of_the_first_dither_processor_opens_and_says_how_to_check_it(aplysia):
+    manifest = Path("verilog/temperon.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"processor": "lilarti", "params": {}}))
+    outcome = aplysia("regress", "--verilog", "verilog")
+    assert outcome.status == 2
+    assert "its own testbench still checks it" in outcome.err

@@ -16,7 +16,9 @@ BOARD = Board(
     presets={
         "temperon": Preset({"cells": 48, "lanes": 16}, mhz=33),
         "lilarti": Preset(
-            {"lanes": 1, "groups": 32, "neurons": 32, "sheets": 8, "links": 2, "instructions": 256}, mhz=24
+            {"lanes": 1, "rows": 1536, "groups": 48, "sheets": 4, "links": 2, "instructions": 256}
+            | {"sigmoid_entries": 1024, "inverse_entries": 512},
+            mhz=24,
         ),
     },
 )

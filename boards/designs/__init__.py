@@ -80,6 +80,8 @@ class Design(Generic[P, R]):
 
     name: ClassVar[str]
     params_type: ClassVar[Any]
+    revision: ClassVar[int] = 1
+    """It goes up when the same parameters come to give hardware that behaves differently."""
     unit: ClassVar[str] = "steps"
     """What its speed is counted in."""
     sizes: ClassVar[Sequence[str]] = ()

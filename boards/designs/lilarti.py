@@ -14,7 +14,7 @@ from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.program import BLOCK
+from aplysia.golden.lilarti.program import BLOCK, is_slim
 from aplysia.golden.lilarti.registers import Region, read, write_fields
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 ATTEMPTS = 3
 _EXERCISE_EXAMPLES, _TRIAL_EXAMPLES, _TRIAL_WEIGHTS = 24, 3, 400
-_FEEDS = 2
-"""The bit of `source_flags` that marks a step which adds a row of weights to the sums."""
+_ADDRESSES = ("neuron", "row", "slot", "constants")
+"""The fields whose widths every stage of the pipeline carries."""
 
 _REGIONS = {
     Region.CYCLES: ("read", "The cycles spent on TEACH since reset, modulo 2^32."),
@@ -34,12 +34,16 @@ _REGIONS = {
         "read",
         "Plus an example's first block: present that example, and learn it as far as EFFORT allows.",
     ),
-    Region.NEURON: ("read", "Plus a neuron's number, in which sensors do not count: its state."),
+    Region.NEURON: ("read", "Plus an output neuron's number, in which sensors do not count: its output."),
     Region.CONNECTION: ("both", f"Plus lane x {1 << registers.ROW_BITS} + row: a connection."),
     Region.EFFORT: (
         "write",
         "The most passes for one TEACH, and whether it stops once the right output dominates, "
         "and not only once every output is in its window.",
+    ),
+    Region.SUCCESS: (
+        "both",
+        "Two fading counts of right answers. Save and restore them with the connections.",
     ),
     Region.EXAMPLES: ("write", "Plus 16 x an example's first block + a sensor's number: its output."),
     Region.ACTIVITY: ("write", "Plus a block: a bit for each of its 16 sensors, set if its output is not 0."),
@@ -62,10 +66,24 @@ class LilartiDesign(Design[LilartiParams, LilartiRunner]):
     tasks: Sequence[Task] = ()
 
     name = "lilarti"
+    revision = 2
     params_type = LilartiParams
     unit = "passes"
     sizes = tuple(field.name for field in dataclasses.fields(LilartiParams))
-    samples = ({"lanes": 1, "rows": 1024, "groups": 64}, {"lanes": 4, "rows": 256})
+    samples = (
+        {"lanes": 1, "rows": 1024, "groups": 64, "sheets": 4, "links": 2},
+        {
+            "lanes": 1,
+            "rows": 128,
+            "groups": 8,
+            "sheets": 2,
+            "links": 2,
+            "instructions": 128,
+            "example_values": 64,
+        },
+        {"lanes": 2, "rows": 256, "sheets": 2, "links": 2, "example_values": 1024},
+        {"lanes": 3, "rows": 256, "sheets": 4, "links": 2},
+    )
 
     def hardware(self) -> "Processor":
         from aplysia.hdl.lilarti.processor import DitherProcessor
@@ -101,7 +119,8 @@ class LilartiDesign(Design[LilartiParams, LilartiRunner]):
         return [_described(region) for region in Region]
 
     def features(self) -> dict[str, float]:
-        return {"fixed": 1, "lanes": self.params.lanes}
+        lanes, bits = self.params.lanes, sum(self.params.field_bits[name] for name in _ADDRESSES)
+        return {"fixed": 1, "lanes": lanes, "not_slim": not is_slim(lanes), "address_bits": bits}
 
     def work(self, bus: CountingBus) -> Work:
         """TRAIN by the window, presentations included. Each weight that feeds a sum is an operation."""
@@ -109,11 +128,11 @@ class LilartiDesign(Design[LilartiParams, LilartiRunner]):
         run = f"{len(orders)} epochs of TRAIN on {name}"
         if len(examples) * image.example_blocks * BLOCK > self.params.example_values:
             run += " (without the link's time: not all examples fit on the chip)"
-        connections, ops = np.bincount(image.placement.row, minlength=self.params.rows), 0
+        connections, ops = np.bincount(image.placement.row + 1, minlength=self.params.rows + 1), 0
 
         def count(trace: "Trace") -> None:
             nonlocal ops
-            ops += int(connections[trace["source_row"][trace["source_flags"] & _FEEDS != 0]].sum())
+            ops += int(connections[trace["fed"]].sum())
 
         driver = self.driver(bus)
         driver.load(net)

@@ -36,6 +36,7 @@ class SteeringDesign(Design[SteeringSizes, "SteeringRunner"]):
     """It powers up empty."""
 
     name = "steering"
+    revision = 2
     params_type = SteeringSizes
     samples = ({"cells": 4}, {"cells": 16})
 

@@ -58,10 +58,7 @@ class LilartiDriver(Driver):
 
     def read(self) -> Net:
         """The net, with the weights and catalysts that the chip now holds."""
-        words = self._bus.transact(read(Region.CONNECTION, self._image.connections))
-        return self._image.net.learned(
-            *(field(Region.CONNECTION, name, words) for name in ("weight", "catalyst"))
-        )
+        return self._image.learned(self._bus.transact(self._image.state_requests()))
 
     def _run(self, order: Ints, attempts: int, criterion: Criterion, after: Requests) -> NDArray[np.uint32]:
         """For each turn, the answer and then the words that `after` reads."""

@@ -89,6 +89,7 @@ class Package:
     def manifest(self) -> dict[str, Any]:
         """What `read` takes back."""
         about = {"kind": KIND, "version": VERSION, "processor": self.design.name}
+        about["revision"] = self.design.revision
         choices = {name: value for name, value in vars(self).items() if name != "design"}
         return about | {"params": vars(self.design.params)} | choices
 

@@ -1,86 +1,91 @@
-"""The model by pass, in loops that Numba compiles. Tests hold it to `spec`, which is the one to read."""
+"""The model by pass, in loops that Numba compiles. Tests hold it to `spec`, which is the one to read.
+
+As in the processor, the loops go by source: a silent one is skipped, and its targets are taken as vectors.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.golden.jit import inline, jit
-from aplysia.golden.lilarti import rule
+from aplysia.golden.jit import for_each, inline, jit
+from aplysia.golden.lilarti import formats as f
+from aplysia.golden.lilarti.compiled import rule
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
+from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net, Success
 
 Indices = NDArray[np.uint32]  # unsigned, so that compiled code need not look for negative ones
-_SHORTEST_RUN = 16
-"""Fewer sources in a row than this do not repay setting up vectors."""
+Numbers = NDArray[np.int32]
+Sums = NDArray[np.int64]
+
+_FAN = np.dtype([(name, np.uint32) for name in ("source", "target", "count", "place", "link")])
+"""One source's connections to `count` neurons in a row, from `target` on. They are stored from `place` on.
+Where there is no connection, the weight and the catalyst are 0."""
+_LONGEST_GAP, _VECTOR = 8, 4
+"""A fan bridges gaps in its targets up to the first, and its length is a multiple of the second."""
 
 
 class State(NamedTuple):
-    """A net at work. The first four are `Net`'s tables, and the next five its `Wiring`."""
+    """A net at work. The first four are `Net`'s tables, and the last ten have an entry for each neuron."""
 
     sheets: NDArray[Any]
     links: NDArray[Any]
     sigmoids: NDArray[np.int16]
-    inverses: NDArray[np.int16]
-    source: Indices
-    target: Indices
-    link: Indices
-    weight: NDArray[np.int32]
-    catalyst: NDArray[np.int32]
+    desired_inputs: NDArray[np.int16]
+    fans: NDArray[Any]
     incoming: Indices
-    """The connections of one `Kind` to a neuron run from `incoming[neuron, kind]` to the next entry."""
-    run: Indices
-    """From this one of a neuron's `INPUT` connections to the last, the sources are neurons in a row."""
-    outgoing: Indices
-    """A neuron drives other sheets, fixed ones aside, by `by_source[outgoing[neuron]]` onwards."""
-    by_source: Indices
-    total: NDArray[np.int64]
+    """The fans of one `Kind` into a sheet run from `incoming[sheet, kind]` to the next entry."""
+    unsettled: NDArray[np.bool_]
+    """The sheets whose sources can change in a pass. Settling any other again would change nothing."""
+    weight: Numbers
+    catalyst: Numbers
+    success: Sums
+    total: Sums
     """The sum of weight x output over a neuron's sources on other sheets."""
-    input: NDArray[np.int32]
-    """POIN, or EXT on a sensor sheet."""
-    i0: NDArray[np.int32]
-    output: NDArray[np.int32]
-    """N."""
-    desired: NDArray[np.int32]
-    """DN, on a hidden sheet."""
-    error: NDArray[np.int32]
-    """PSIE."""
-
-    @classmethod
-    def of(cls, net: Net) -> "State":
-        wiring, neurons = net.wiring, np.arange(net.genome.neurons + 1)
-        kinds = len(Kind)
-        slots = kinds * neurons[:-1, None] + np.arange(kinds + 1)
-        incoming = np.searchsorted(kinds * wiring.target + wiring.kind, slots)
-        has_error = net.sheets["role"][net.sheet_of[wiring.target]] != Role.FIXED
-        driving = np.flatnonzero((wiring.kind == Kind.INPUT) & has_error)
-        by_source = driving[np.argsort(wiring.source[driving], kind="stable")]
-        outgoing = np.searchsorted(wiring.source[by_source], neurons)
-        return cls(
-            net.sheets,
-            net.links,
-            net.sigmoids,
-            net.inverses,
-            wiring.source.astype(np.uint32),
-            wiring.target.astype(np.uint32),
-            wiring.link.astype(np.uint32),
-            wiring.weight.copy(),
-            wiring.catalyst.copy(),
-            incoming.astype(np.uint32),
-            _last_runs(wiring.source, incoming[:, Kind.INPUT], incoming[:, Kind.INPUT + 1]),
-            outgoing.astype(np.uint32),
-            by_source.astype(np.uint32),
-            np.zeros(net.genome.neurons, np.int64),
-            *np.zeros((5, net.genome.neurons), np.int32),
-        )
+    scratch: Sums
+    demanded: Sums
+    dithers: Numbers
+    input: Numbers
+    i0: Numbers
+    output: Numbers
+    desired: Numbers
+    error: Numbers
+    gain: Numbers
 
 
-def _last_runs(source: Ints, first: Ints, stop: Ints) -> Indices:
-    """Where the last run of consecutive sources starts in each span, or `stop` if that run is short."""
-    starts = np.append(0, np.flatnonzero(np.diff(source) != 1) + 1)
-    run = np.maximum(first, starts[np.searchsorted(starts, np.maximum(stop, 1)) - 1])
-    return np.where(stop - run >= _SHORTEST_RUN, run, stop).astype(np.uint32)
+def laid_out(net: Net) -> tuple[State, Ints]:
+    """The state of a net, and the place of each of its connections there."""
+    wiring, kinds = net.wiring, len(Kind)
+    bundle = kinds * net.sheet_of[wiring.target] + wiring.kind
+    order = np.lexsort((wiring.source, bundle))
+    bundle, source, target = bundle[order], wiring.source[order], wiring.target[order]
+    gap = np.diff(target, prepend=0)
+    begins = (
+        (np.diff(bundle, prepend=-1) | np.diff(source, prepend=-1) != 0) | (gap < 1) | (gap > _LONGEST_GAP)
+    )
+    first, fan_of = np.flatnonzero(begins), np.cumsum(begins) - 1
+    count = (target[np.roll(begins, -1)] - target[first] + _VECTOR) // _VECTOR * _VECTOR
+    start = np.cumsum(count) - count
+    fans = np.rec.fromarrays([source[first], target[first], count, start, wiring.link[order[first]]], _FAN)
+    places = np.zeros(len(wiring), np.int64)
+    places[order] = (start - target[first])[fan_of] + target
+    weight, catalyst = np.zeros((2, count.sum()), np.int32)
+    weight[places], catalyst[places] = wiring.weight, wiring.catalyst
+    bounds = kinds * np.arange(len(net.sheets))[:, None] + np.arange(kinds + 1)
+    state = State(
+        *(net.sheets, net.links, net.sigmoids, net.desired_inputs),
+        fans.view(_FAN, np.ndarray),
+        np.searchsorted(bundle[first], bounds).astype(np.uint32),
+        _downstream(net),
+        weight,
+        catalyst,
+        np.array(net.success, np.int64),
+        *np.zeros((3, net.genome.neurons + _VECTOR), np.int64),
+        *np.zeros((7, net.genome.neurons + _VECTOR), np.int32),
+    )
+    state.dithers[net.neurons(Role.HIDDEN)] = 1
+    return state, places
 
 
 @inline
@@ -89,33 +94,34 @@ def _neurons(net: State, sheet: int) -> range:
 
 
 @inline
-def _connections(net: State, neuron: int, kind: Kind) -> range:
-    return range(net.incoming[neuron, kind.value], net.incoming[neuron, kind.value + 1])
-
-
-@inline
-def _weighted_sum(net: State, connections: range) -> int:
-    total = 0
-    for c in connections:
-        total += int(net.weight[c]) * int(net.output[net.source[c]])
-    return total
-
-
-@inline
-def _input_sum(net: State, neuron: int) -> int:
-    """The weighted sum of a neuron's inputs. Sources in a row need no looking up, so they go as vectors."""
-    inputs, run = _connections(net, neuron, Kind.INPUT), net.run[neuron]
-    total = _weighted_sum(net, range(inputs.start, run))
-    if run < inputs.stop:
-        weights, outputs = net.weight[run : inputs.stop], net.output[net.source[run] :]
-        for place in range(len(weights)):
-            total += int(weights[place]) * int(outputs[place])
-    return total
+def _fans(net: State, sheet: int, kind: Kind) -> range:
+    return range(net.incoming[sheet, kind.value], net.incoming[sheet, kind.value + 1])
 
 
 @inline
 def _sigmoid_range(net: State, sheet: int) -> tuple[int, int]:
     return int(net.sheets[sheet]["onset"]), int(net.sheets[sheet]["saturation"])
+
+
+@for_each
+def _add(i: int, sums: Sums, target: int, weight: Numbers, place: int, output: int) -> None:
+    sums[target + i] += np.int32(weight[place + i] * output)
+
+
+@for_each
+def _count(i: int, sums: Sums, target: int, catalyst: Numbers, place: int, output: int) -> None:
+    sums[target + i] += output if catalyst[place + i] else 0
+
+
+@inline
+def _add_up(net: State, sheet: int, kind: Kind, sums: Sums) -> None:
+    for neuron in _neurons(net, sheet):
+        sums[neuron] = 0
+    for number in _fans(net, sheet, kind):
+        fan = net.fans[number]
+        output = net.output[fan["source"]]
+        if output:
+            _add(fan["count"], sums, fan["target"], net.weight, fan["place"], output)
 
 
 @inline
@@ -127,28 +133,41 @@ def _fire(net: State, sheet: int) -> None:
 
 
 @jit
-def _respond(net: State, sheet: int) -> None:
-    """Fire from the totals; then once more, all neurons together, with the sheet's own links added."""
+def _respond(net: State, sheet: int) -> bool:
+    """Fire from the totals, and again with the sheet's own links. Returns whether it misses an I0 signal."""
     for neuron in _neurons(net, sheet):
         net.input[neuron] = rule.summed_input(int(net.total[neuron]), 0)
     _fire(net, sheet)
     if net.sheets[sheet]["lateral"]:
+        _add_up(net, sheet, Kind.LATERAL, net.scratch)
         for neuron in _neurons(net, sheet):
-            lateral = _weighted_sum(net, _connections(net, neuron, Kind.LATERAL))
-            net.input[neuron] = rule.summed_input(lateral, int(net.input[neuron]))
+            net.input[neuron] = rule.summed_input(int(net.total[neuron]), int(net.scratch[neuron]))
         _fire(net, sheet)
+    missed = False
+    if net.sheets[sheet]["role"] == Role.OUTPUT:
+        onset, saturation = _sigmoid_range(net, sheet)
+        tolerance, taught = int(net.sheets[sheet]["tolerance"]), net.i0[_most_wanted(net, sheet)] > 0
+        for neuron in _neurons(net, sheet):
+            error = rule.output_error(
+                int(net.input[neuron]), int(net.i0[neuron]), onset, saturation, tolerance
+            )
+            net.error[neuron] = error if taught else 0
+            missed |= net.error[neuron] != 0
+    return missed
 
 
 @jit
-def settle(net: State, sheet: int) -> None:
-    """Bring a sheet's inputs and outputs up to date with its sources."""
+def settle(net: State, sheet: int) -> bool:
+    """Bring a sheet up to date with its sources. Returns whether it misses an I0 signal."""
     if net.sheets[sheet]["role"] == Role.SENSOR:
         _fire(net, sheet)
-        return
-    for neuron in _neurons(net, sheet):
-        net.total[neuron] = _input_sum(net, neuron)
-        net.i0[neuron] = rule.summed_input(_weighted_sum(net, _connections(net, neuron, Kind.I0)), 0)
-    _respond(net, sheet)
+        return False
+    if net.sheets[sheet]["role"] == Role.OUTPUT:
+        _add_up(net, sheet, Kind.I0, net.scratch)
+        for neuron in _neurons(net, sheet):
+            net.i0[neuron] = rule.summed_input(int(net.scratch[neuron]), 0)
+    _add_up(net, sheet, Kind.INPUT, net.total)
+    return _respond(net, sheet)
 
 
 @inline
@@ -161,116 +180,152 @@ def _most_wanted(net: State, sheet: int) -> int:
     return wanted
 
 
-@jit
-def compare(net: State, sheet: int) -> bool:
-    """Set an output sheet's errors, and say if there is any. There is none without an I0 signal."""
-    onset, saturation = _sigmoid_range(net, sheet)
-    tolerance = int(net.sheets[sheet]["tolerance"])
-    taught, missed = net.i0[_most_wanted(net, sheet)] > 0, False
+@inline
+def _has_error(net: State, neurons: range) -> bool:
+    errors = 0
+    for neuron in neurons:
+        errors |= net.error[neuron]
+    return errors != 0
+
+
+@inline
+def _set_gains(net: State, sheet: int) -> None:
     for neuron in _neurons(net, sheet):
-        error = rule.output_error(int(net.input[neuron]), int(net.i0[neuron]), onset, saturation, tolerance)
-        net.error[neuron] = error if taught else 0
-        missed |= net.error[neuron] != 0
-    return missed
+        net.scratch[neuron] = 0
+    for number in _fans(net, sheet, Kind.INPUT):
+        fan = net.fans[number]
+        output = net.output[fan["source"]]
+        if output:
+            _count(fan["count"], net.scratch, fan["target"], net.catalyst, fan["place"], output)
+    for neuron in _neurons(net, sheet):
+        error = int(net.error[neuron])
+        net.gain[neuron] = rule.gain(error, rule.activity_bits(int(net.scratch[neuron]))) if error else 0
 
 
-@jit
+@inline
 def _dither(net: State, sheet: int) -> None:
-    """Each neuron tries a higher and a lower output on its targets, and chooses the output it desires."""
     onset, saturation = _sigmoid_range(net, sheet)
     limit, dither = int(net.sheets[sheet]["limit"]), int(net.sheets[sheet]["dither"])
     for neuron in _neurons(net, sheet):
-        value, output = int(net.input[neuron]), int(net.output[neuron])
+        value, output, demanded = int(net.input[neuron]), int(net.output[neuron]), int(net.demanded[neuron])
         probe = rule.probe_size(output, limit, dither)
-        above = below = 0
-        for place in range(net.outgoing[neuron], net.outgoing[neuron + 1]):
-            c = net.by_source[place]
-            nudge, error = rule.nudge(int(net.weight[c]), probe), int(net.error[net.target[c]])
-            above += rule.received_error(nudge, error)
-            below += rule.received_error(-nudge, error)
+        above, below = rule.received_error(demanded, probe), rule.received_error(demanded, -probe)
         benefit = rule.benefit(above, below, rule.work(value, onset, saturation))
         desired = rule.desired_output(output, benefit, limit)
-        error = rule.hidden_error(value, int(net.inverses[sheet, desired]), benefit)
-        net.desired[neuron] = desired
+        error = rule.hidden_error(value, int(net.desired_inputs[sheet, desired >> f.DESIRE_SHIFT]), benefit)
+        net.desired[neuron], net.demanded[neuron] = desired, 0
         net.error[neuron] = error if desired != output else 0
 
 
 @jit
 def backward_wave(net: State) -> None:
-    """The hidden sheets dither, from the top down, so that each finds its targets' errors ready."""
+    """A sheet that has its errors passes its demands down at once, so a hidden one finds them all ready."""
     for sheet in range(len(net.sheets) - 1, -1, -1):
         if net.sheets[sheet]["role"] == Role.HIDDEN:
             _dither(net, sheet)
+        if net.sheets[sheet]["role"] >= Role.HIDDEN and _has_error(net, _neurons(net, sheet)):
+            for number in _fans(net, sheet, Kind.INPUT):
+                fan, demanded = net.fans[number], 0
+                if net.dithers[fan["source"]]:
+                    for i in range(np.uint32(0), fan["count"]):
+                        weight, error = net.weight[fan["place"] + i], net.error[fan["target"] + i]
+                        demanded += rule.demand(int(weight), int(error))
+                    net.demanded[fan["source"]] += demanded
+
+
+@for_each
+def _alter_fan(
+    i: int,
+    net: State,
+    target: int,
+    place: int,
+    output: int,
+    drives: tuple[int, int],
+    wears: tuple[int, int],
+    limits: tuple[int, int],
+    surprise: bool,
+) -> None:
+    old, catalyst, gain = int(net.weight[place + i]), int(net.catalyst[place + i]), int(net.gain[target + i])
+    step = rule.weight_step(gain, drives[1] if old < 0 else drives[0], catalyst)
+    new = rule.altered_weight(old, step, gain, limits[0], limits[1])
+    left = rule.altered_catalyst(catalyst, step, new, wears[1] if old < 0 else wears[0], surprise)
+    moves = (gain != 0) & (catalyst != 0)
+    net.weight[place + i], net.catalyst[place + i] = new if moves else old, left if moves else catalyst
+    net.total[target + i] += np.int32((new - old) * output) if moves else 0
 
 
 @inline
-def _alter(net: State, neuron: int) -> None:
-    """Change the trainable weights from a neuron's active sources, and keep its total up to date."""
-    activity = 0
-    for c in _connections(net, neuron, Kind.INPUT):
-        activity += int(net.output[net.source[c]]) if net.catalyst[c] else 0
-    gain = rule.gain(int(net.error[neuron]), activity)
-    for c in _connections(net, neuron, Kind.INPUT):
-        source, old, catalyst = int(net.output[net.source[c]]), int(net.weight[c]), int(net.catalyst[c])
-        if gain and source and catalyst:
-            link = net.links[net.link[c], 1 if old < 0 else 0]
-            rate, lowest, highest = int(link["rate"]), int(link["lowest"]), int(link["highest"])
-            new = rule.altered_weight(old, gain, source, rate, catalyst, lowest, highest)
-            net.weight[c] = new
-            net.catalyst[c] = rule.worn_catalyst(catalyst, new - old, int(link["wear"]))
-            net.total[neuron] += (new - old) * source
+def _alter(net: State, sheet: int, surprise: bool) -> None:
+    """Change the trainable weights from the active sources, and keep the totals up to date."""
+    for number in _fans(net, sheet, Kind.INPUT):
+        fan = net.fans[number]
+        output = int(net.output[fan["source"]])
+        if output:
+            up, down = net.links[fan["link"], 0], net.links[fan["link"], 1]
+            drives = rule.drive(output, up["rate"]), rule.drive(output, down["rate"])
+            wears, limits = (up["wear"], down["wear"]), (up["lowest"], up["highest"])
+            _alter_fan(
+                fan["count"], net, fan["target"], fan["place"], output, drives, wears, limits, surprise
+            )
 
 
 @jit
-def _forward_wave(net: State, unsettled: NDArray[np.bool_]) -> bool:
+def _forward_wave(net: State, surprise: bool) -> bool:
     """Each sheet in turn alters its weights. Returns whether an output still misses its window."""
     missed = False
     for sheet in range(len(net.sheets)):
-        role = net.sheets[sheet]["role"]
-        if unsettled[sheet]:
+        if net.unsettled[sheet]:
             settle(net, sheet)
-        if role == Role.OUTPUT:
-            compare(net, sheet)
-        if role == Role.OUTPUT or role == Role.HIDDEN:
-            for neuron in _neurons(net, sheet):
-                if net.error[neuron]:
-                    _alter(net, neuron)
-            _respond(net, sheet)
-        if role == Role.OUTPUT:
-            missed |= compare(net, sheet)
-    return missed
-
-
-@jit
-def _present(net: State, sensors: Indices, example: NDArray[np.int16]) -> bool:
-    """Apply EXT and settle the net. Returns whether an output misses its window."""
-    for place in range(len(sensors)):
-        net.input[sensors[place]] = example[place]
-    missed = False
-    for sheet in range(len(net.sheets)):
-        settle(net, sheet)
-        if net.sheets[sheet]["role"] == Role.OUTPUT:
-            missed |= compare(net, sheet)
+        if net.sheets[sheet]["role"] >= Role.HIDDEN and _has_error(net, _neurons(net, sheet)):
+            _set_gains(net, sheet)
+            _alter(net, sheet, surprise)
+            missed |= _respond(net, sheet)
     return missed
 
 
 @inline
-def _recognized(net: State) -> bool:
-    """Whether, on each sheet with an I0 signal, the most wanted neuron fires, and more than any other."""
+def _verdict(net: State) -> tuple[bool, bool]:
+    """Whether some sheet has an I0 signal, and whether on each such the most wanted neuron dominates."""
+    taught, recognized = False, True
     for sheet in range(len(net.sheets)):
-        wanted = _most_wanted(net, sheet)
-        if net.i0[wanted] > 0:
+        if net.sheets[sheet]["role"] == Role.OUTPUT and net.i0[_most_wanted(net, sheet)] > 0:
+            taught, wanted = True, _most_wanted(net, sheet)
             for neuron in _neurons(net, sheet):
-                if net.output[wanted] <= (0 if neuron == wanted else net.output[neuron]):
-                    return False
-    return True
+                recognized &= net.output[wanted] > (0 if neuron == wanted else net.output[neuron])
+    return taught, recognized
+
+
+@jit
+def present(net: State, example: NDArray[np.int16]) -> bool:
+    """Apply a row of EXT and settle the net. Returns whether an output misses its window."""
+    missed, place = False, np.uint32(0)
+    for sheet in range(len(net.sheets)):
+        if net.sheets[sheet]["role"] == Role.SENSOR:
+            for neuron in _neurons(net, sheet):
+                net.input[neuron] = example[place]
+                place += np.uint32(1)
+        missed |= settle(net, sheet)
+    return missed
+
+
+@jit
+def learn(net: State, missed: bool, attempts: int, recognize: bool) -> int:
+    """After `present`, make passes while the example is not learned. Returns how many."""
+    taught, recognized = _verdict(net)
+    if attempts and taught:
+        net.success[0] = rule.remembered(int(net.success[0]), recognized or not missed, f.RECENT_SPAN)
+        net.success[1] = rule.remembered(int(net.success[1]), recognized or not missed, f.USUAL_SPAN)
+    passes = 0
+    while missed and passes < attempts and not (recognize and _verdict(net)[1]):
+        backward_wave(net)
+        missed = _forward_wave(net, rule.surprised(int(net.success[0]), int(net.success[1])))
+        passes += 1
+    return passes
 
 
 @jit
 def _run(
     net: State,
-    unsettled: NDArray[np.bool_],
-    sensors: Indices,
     examples: NDArray[np.int16],
     order: NDArray[np.int64],
     attempts: int,
@@ -279,19 +334,13 @@ def _run(
     watched: Indices,
     outputs: NDArray[np.int16],
 ) -> None:
-    """There is no learning switch: while an output misses its I0, a pass follows."""
     for turn in range(len(order)):
-        missed = _present(net, sensors, examples[order[turn]])
-        while missed and passes[turn] < attempts and not (recognize and _recognized(net)):
-            backward_wave(net)
-            missed = _forward_wave(net, unsettled)
-            passes[turn] += 1
+        passes[turn] = learn(net, present(net, examples[order[turn]]), attempts, recognize)
         for place in range(len(watched)):
             outputs[turn, place] = net.output[watched[place]]
 
 
 def _downstream(net: Net) -> NDArray[np.bool_]:
-    """The sheets whose sources can change in a pass. Settling any other again would change nothing."""
     place = {sheet.name: index for index, sheet in enumerate(net.genome.sheets)}
     learns, downstream = net.sheets["role"] >= Role.HIDDEN, np.zeros(len(place), np.bool_)
     for source, target in sorted((place[link.source], place[link.target]) for link in net.genome.links):
@@ -303,11 +352,9 @@ class PassModel(LilartiRunner):
     """The `LilartiRunner` that computes a pass at a time, with no clock."""
 
     def load(self, net: Net) -> None:
-        self._net, self.state = net, State.of(net)
-        self._unsettled = _downstream(net)
-        self._sensors = net.neurons(Role.SENSOR).astype(np.uint32)
+        self._net, (self.state, self._places) = net, laid_out(net)
         self._outputs = net.neurons(Role.OUTPUT).astype(np.uint32)
-        self._examples = np.zeros((0, len(self._sensors)), np.int16)
+        self._examples = np.zeros((0, len(net.neurons(Role.SENSOR))), np.int16)
 
     def store(self, examples: Ints) -> None:
         self._examples = self._net.checked_examples(examples)
@@ -319,7 +366,10 @@ class PassModel(LilartiRunner):
         return self._run(order, 0, Criterion.WINDOW, self._outputs)[1]
 
     def read(self) -> Net:
-        return self._net.learned(self.state.weight, self.state.catalyst)
+        state, places = self.state, self._places
+        return self._net.learned(
+            state.weight[places], state.catalyst[places], Success(*state.success.tolist())
+        )
 
     def _run(self, order: Ints, attempts: int, criterion: Criterion, watched: Indices) -> tuple[Ints, Ints]:
         turns = np.array(order, np.int64)
@@ -327,5 +377,5 @@ class PassModel(LilartiRunner):
             raise IndexError(f"only {len(self._examples):,} examples are stored")
         passes, outputs = np.zeros(len(turns), np.int64), np.zeros((len(turns), len(watched)), np.int16)
         task = self._examples, turns, int(attempts), criterion == Criterion.RECOGNIZE
-        _run(self.state, self._unsettled, self._sensors, *task, passes, watched, outputs)
+        _run(self.state, *task, passes, watched, outputs)
         return passes, outputs

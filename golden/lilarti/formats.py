@@ -11,8 +11,12 @@ MAX_ERROR = 2047
 
 PROBE_SHIFT = 3
 """A probe is counted in eighths of an output step."""
-NUDGE_SHIFT = 4
-"""What a probe does to a target's input is counted in sixteenths."""
+DEMAND_DROP = 10
+"""A target's demand on its source is weight x error, less this many bits."""
+MAX_DEMAND = 32767
+"""The sum of a neuron's targets' demands saturates at this size."""
+RECEIVED_DROP = 6
+"""That times the probe, less this many bits, is the change in their squared errors."""
 DESIRE_SHIFT = 2
 """The desired output (DN) moves by 4 for each unit of difference between the two outer probes."""
 SHARE_SHIFT = 9
@@ -29,14 +33,33 @@ MAX_GAIN = 32767
 RATE_SHIFT = 8
 MAX_RATE = 511
 """A learning rate has `RATE_SHIFT` bits after the point."""
-DRIVE_DROP = 5
-"""Output times rate, less this many bits, fits in 14."""
-PULL_DROP = 14
-"""That times the catalyst, less this many bits, fits in 15."""
+DRIVE_DROP, DRIVE_BITS = 4, 15
+"""Output times rate, less so many bits, fits in so many."""
 STEP_DROP = 14
-"""That times the gain, less this many bits, is the change of weight."""
-NO_WEAR = 31
+"""That times the gain, less this many bits, is the change of weight with a full catalyst."""
+ERROR_NOTE_BITS = GAIN_SHIFT - STEP_DROP + DEMAND_DROP
+"""The gain for an activity of this many bits, times a weight, less `STEP_DROP` bits, is a demand."""
+
+FULL_CATALYST = 32000
+CATALYST_GRAIN = 128
+"""A catalyst is a whole number of these, and so takes 8 bits."""
+MAX_STIFFNESS = 5
+STIFFENS_BELOW = 3 << 13
+"""A catalyst below this halves its connection's steps, and does so again below each half of this."""
+LEAST_CATALYST = 1 << 15 - MAX_STIFFNESS
+"""Wear stops here. Only a connection that can never learn has less, and it has 0."""
+WEAR_BITS = 5
+NO_WEAR = 2**WEAR_BITS - 1
 """The wear shift of a connection that uses no catalyst. Every other is from 0 to 15."""
+RECOVERY = 32 * CATALYST_GRAIN
+"""What an alteration gives back to a catalyst while the net is surprised."""
+
+RIGHT_ANSWER = 32
+"""What a right answer adds to each of a net's two counts of success."""
+RECENT_SPAN, USUAL_SPAN = 5, 10
+"""The counts cover about 2 to these powers of examples."""
+SURPRISE = (RIGHT_ANSWER << RECENT_SPAN) // 4
+"""How far the recent count must lag for the net to be surprised."""
 
 
 class Role(IntEnum):

@@ -1,7 +1,7 @@
 """A net as every engine takes it: its connections, and its genome's constants in whole numbers."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti import formats as f
 from aplysia.golden.lilarti import sigmoid
-from aplysia.golden.lilarti.formats import MAX_RATE, NO_WEAR, RATE_SHIFT, Criterion, Role
+from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE, Genome, Link, Response
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
 from aplysia.golden.runner import Runner
@@ -37,7 +38,7 @@ SHEET = np.dtype(
 
 
 class Learning(NamedTuple):
-    """How a link's connections learn: the arguments of `rule.altered_weight` and `rule.worn_catalyst`."""
+    """How a link's connections learn: the constants that the forward wave of `rule` takes."""
 
     rate: int
     wear: int
@@ -51,16 +52,27 @@ MARGIN = 2
 """A neuron that wants to be silent or saturated aims this many sigmoid widths past the sigmoid's end."""
 
 
+class Success(NamedTuple):
+    """Two fading counts of a net's right answers. When the first lags far behind, catalysts recover."""
+
+    recent: int = 0
+    usual: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Net:
-    """A genome and the connections grown from it. Weights and catalysts are all that a net remembers."""
+    """A genome and the connections grown from it. It remembers its weights, catalysts and success."""
 
     genome: Genome
     wiring: Wiring
     coded: bool = False
     """Whether a `Coding` stands in for its sensors' sigmoids, so that a sensor's output is its EXT."""
+    success: Success = field(default_factory=Success)
 
     def __post_init__(self) -> None:
+        catalyst = self.wiring.catalyst
+        held = np.maximum(catalyst & -f.CATALYST_GRAIN, f.LEAST_CATALYST * np.sign(catalyst))
+        object.__setattr__(self, "wiring", replace(self.wiring, catalyst=held))
         driven = {link.target for link in self.genome.links if link.source != link.target}
         for link in self.genome.links:
             source, target = self.genome.sheet(link.source), self.genome.sheet(link.target)
@@ -73,13 +85,13 @@ class Net:
                 raise InputError(f"{name} lies within a sensor sheet, which takes no connections")
             if source is target and any(bundle.terminal == "i0" for bundle in link.bundles):
                 raise InputError(f"{name} ends on I0, which must come from another sheet")
-            if round(link.rate * link.asymmetry * (1 << RATE_SHIFT)) > MAX_RATE:
-                raise InputError(f"{name} has rate x asymmetry above {MAX_RATE / (1 << RATE_SHIFT):.3f}")
+            if round(link.rate * link.asymmetry * (1 << f.RATE_SHIFT)) > f.MAX_RATE:
+                raise InputError(f"{name} has rate x asymmetry above {f.MAX_RATE / (1 << f.RATE_SHIFT):.3f}")
 
-    def learned(self, weight: Ints, catalyst: Ints) -> "Net":
+    def learned(self, weight: Ints, catalyst: Ints, success: Success | None = None) -> "Net":
         """The same net with other weights and catalysts, in the order of `wiring`."""
         wiring = replace(self.wiring, weight=weight.astype(np.int32), catalyst=catalyst.astype(np.int32))
-        return replace(self, wiring=wiring)
+        return replace(self, wiring=wiring, success=success or self.success)
 
     def response(self, name: str) -> Response:
         """A sheet's response in this net."""
@@ -134,6 +146,14 @@ class Net:
         return tables
 
     @cached_property
+    def desired_inputs(self) -> NDArray[np.int16]:
+        """The entries of `inverses` that the backward wave uses: one for each four outputs, and both ends."""
+        tables, limit = self.inverses[:, :: 1 << f.DESIRE_SHIFT].copy(), self.sheets["limit"]
+        sheet = np.arange(len(limit))
+        tables[sheet, limit >> f.DESIRE_SHIFT] = self.inverses[sheet, limit]
+        return tables
+
+    @cached_property
     def sheet_of(self) -> Ints:
         """Each neuron's sheet."""
         return np.repeat(np.arange(len(self.sheets)), self.sheets["stop"] - self.sheets["first"])
@@ -160,12 +180,12 @@ class Net:
 def _learning(link: Link) -> list[tuple[int, int, int, int]]:
     limits = -round(link.max_inhibition * WEIGHT_ONE), round(link.max_excitation * WEIGHT_ONE)
     signs = (link.rate, link.excitation_cost), (link.rate * link.asymmetry, link.inhibition_cost)
-    return [(round(rate * (1 << RATE_SHIFT)), _wear(cost), *limits) for rate, cost in signs]
+    return [(round(rate * (1 << f.RATE_SHIFT)), _wear(cost), *limits) for rate, cost in signs]
 
 
 def _wear(cost: float) -> int:
     """The catalyst used in a change of 1, taken up to a power of two so that it needs no multiplier."""
-    return (2 * WEIGHT_ONE // math.ceil(cost)).bit_length() - 1 if cost else NO_WEAR
+    return (2 * WEIGHT_ONE // math.ceil(cost)).bit_length() - 1 if cost else f.NO_WEAR
 
 
 class LilartiRunner(Runner, Protocol):

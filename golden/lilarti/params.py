@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti.program import BLOCK
+from aplysia.golden.lilarti.program import BLOCK, mask_bits
 from aplysia.golden.params import Params, parameter
 
 
@@ -17,8 +17,8 @@ class LilartiParams(Params):
     lanes: int = parameter(18, "neurons whose sums are added up at once; it never changes a result", 1, 64)
     rows: int = parameter(512, "connections that each lane holds", 2, 8192)
     groups: int = parameter(16, "sums that each lane holds", 2, 1024)
-    neurons: int = parameter(64, "neurons that have connections, a multiple of 16", 2 * BLOCK, 4096)
-    sheets: int = parameter(16, "sheets of such neurons", 2, 64)
+    neurons: int = parameter(64, "neurons that have connections", 2, 4096)
+    sheets: int = parameter(16, "sheets of such neurons, counting like hidden ones as one", 2, 64)
     links: int = parameter(8, "links that learn, counting those with the same constants as one", 2, 64)
     instructions: int = parameter(512, "lines of the program that a net compiles to", 4, 65536)
     sigmoid_entries: int = parameter(2048, "entries in all the distinct sigmoid tables", 2, 65536)
@@ -29,9 +29,26 @@ class LilartiParams(Params):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("neurons", "example_values"):
-            if (value := getattr(self, name)) % BLOCK:
-                raise InputError(f"{name} must be a multiple of {BLOCK}, not {value}")
+        if self.example_values % BLOCK:
+            raise InputError(f"example_values must be a multiple of {BLOCK}, not {self.example_values}")
+
+    @property
+    def field_bits(self) -> dict[str, int]:
+        """How many bits this design keeps of those fields that number something."""
+        entries = {
+            "neuron": max(self.neurons, self.example_values),
+            "row": self.rows,
+            "lane": self.lanes,
+            "slot": self.groups,
+            "into": self.groups,
+            "constants": max(self.sheets, self.links),
+            "first": self.instructions,
+            "last": self.instructions,
+            "sigmoid": self.sigmoid_entries,
+            "inverse": self.inverse_entries,
+        }
+        bits = {name: address_bits(count) for name, count in entries.items()}
+        return bits | {"mask": mask_bits(self.lanes), "bank": int(self.lanes > mask_bits(self.lanes))}
 
 
 LIMITS = {field.name: field.metadata["range"] for field in fields(LilartiParams)}

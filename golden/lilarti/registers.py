@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.bus import Requests, reads, writes
+from aplysia.golden.lilarti.formats import CATALYST_GRAIN
+from aplysia.golden.lilarti.program import DEPTH
 
 INDEX_BITS = 19
 ROW_BITS = 13
@@ -21,6 +23,8 @@ OUTPUT_BITS = 10
 INPUT_BITS = 16
 WEIGHT_BITS = 16
 CATALYST_BITS = 15
+GRAIN_BITS = CATALYST_GRAIN.bit_length() - 1
+"""The low bits of a catalyst, which are not stored."""
 INVERSE_BITS = 13
 
 
@@ -32,7 +36,7 @@ class Region(enum.IntEnum):
     TEACH = 1
     """Read: present the example that starts at this block, and learn it. The word is an `ANSWER`."""
     NEURON = 2
-    """Read: a neuron's input and output."""
+    """Read: an output neuron's output."""
     CONNECTION = 3
     """Read and write: a weight and its catalyst."""
     EFFORT = 4
@@ -47,9 +51,9 @@ class Region(enum.IntEnum):
     """Write: an entry of a sigmoid table."""
     INVERSES = 9
     """Write: an entry of an inverse table."""
-    LINE_ACTIONS = 10
-    """Write: with the next two, an instruction."""
-    LINE_PLACES = 11
+    LINE_ROWS = 10
+    """Write: with the next two and `LINE_MASKS`, an instruction."""
+    LINE_NEURONS = 11
     LINE_SLOTS = 12
     SHEET_RANGES = 13
     """Write: with the next two, a sheet's constants."""
@@ -58,6 +62,9 @@ class Region(enum.IntEnum):
     LINK_RATES = 16
     """Write: with the next, a link's constants."""
     LINK_LIMITS = 17
+    LINE_MASKS = 18
+    SUCCESS = 19
+    """Read and write: the net's two counts of right answers."""
 
 
 Word = Mapping[str, int]
@@ -68,23 +75,17 @@ ANSWER: Word = {"passes": 16, "missed": 1, "wrong": 1}
 
 WORDS: Mapping[Region, Word] = {
     Region.TEACH: ANSWER,
-    Region.NEURON: {"input": INPUT_BITS, "output": OUTPUT_BITS},
+    Region.NEURON: {"reserved": 16, "output": OUTPUT_BITS},
     Region.CONNECTION: {"weight": WEIGHT_BITS, "catalyst": CATALYST_BITS},
     Region.EFFORT: {"attempts": ANSWER["passes"], "recognize": 1},
     Region.LOOP: {"first": 16, "last": 16},
-    Region.LINE_ACTIONS: {
-        "mask": 16,
-        "pause": 6,
-        "op": 3,
-        "note": 2,
-        "example": 1,
-        "feeds": 1,
-        "opens": 1,
-        "closes": 1,
-        "judges": 1,
-    },
-    Region.LINE_PLACES: {"row": ROW_BITS, "lane": 6, "block": 11, "begins": 1, "ends": 1},
-    Region.LINE_SLOTS: {"slot": 10, "into": 10, "sheet": 6, "link": 6},
+    Region.SUCCESS: {"recent": 11, "usual": 16},
+    # Each word of a line has a RAM of its own. In a small design, each then fits 16 bits.
+    Region.LINE_MASKS: {"mask": 32},
+    Region.LINE_ROWS: {"row": ROW_BITS, "pause": DEPTH.bit_length()},
+    Region.LINE_NEURONS: {"neuron": 15, "note": 2, "bank": 1}
+    | dict.fromkeys(("example", "skips", "closes", "keeps"), 1),
+    Region.LINE_SLOTS: {"slot": 10, "into": 10, "constants": 6, "op": 3},
     Region.SHEET_RANGES: {"onset": 10, "saturation": 10, "tolerance": 10, "compares": 1},
     Region.SHEET_PROBES: {"limit": 10, "dither": 10},
     # `sigmoid` is where the table would have its entry for an input of 0.
@@ -98,15 +99,15 @@ WORDS: Mapping[Region, Word] = {
     Region.LINK_LIMITS: {"lowest": WEIGHT_BITS, "highest": WEIGHT_BITS},
 }
 
-LINE = (Region.LINE_ACTIONS, Region.LINE_PLACES, Region.LINE_SLOTS)
+LINE = (Region.LINE_MASKS, Region.LINE_ROWS, Region.LINE_NEURONS, Region.LINE_SLOTS)
 SHEET = (Region.SHEET_RANGES, Region.SHEET_PROBES, Region.SHEET_TABLES)
 LINK = (Region.LINK_RATES, Region.LINK_LIMITS)
 
-SIGNED = frozenset({"input", "weight", "lowest", "highest"})
+SIGNED = frozenset({"weight", "lowest", "highest"})
 """The fields that are two's complement."""
 
 MAX_ATTEMPTS = 2 ** ANSWER["passes"] - 1
-MAX_SENSORS = 16 << WORDS[Region.LINE_PLACES]["block"]
+MAX_SENSORS = 1 << WORDS[Region.LINE_NEURONS]["neuron"]
 
 
 def offsets(region: Region) -> dict[str, int]:
@@ -132,6 +133,28 @@ def write_fields(region: Region, index: ArrayLike, fields: Mapping[str, Any]) ->
 def read(region: Region, index: ArrayLike = 0) -> Requests:
     """Requests that read from a region."""
     return reads(np.add(region << INDEX_BITS, index))
+
+
+STRUCTURE = (Region.LOOP, Region.SIGMOIDS, Region.INVERSES, *LINE, *SHEET, *LINK)
+"""The regions that follow from a net's genome, and that learning leaves alone."""
+
+
+class Contents:
+    """What a processor powers up with: `contents[region]` is the words that the writes in `loaded` leave
+    there.
+
+    If it is `sealed`, no later write changes the `STRUCTURE`.
+    """
+
+    def __init__(self, loaded: Requests | None = None, sealed: bool = False) -> None:
+        self._writes, self.sealed = reads([]) if loaded is None else loaded[loaded["write"] != 0], sealed
+
+    def __getitem__(self, region: Region) -> NDArray[np.uint32]:
+        own = self._writes[self._writes["address"] >> INDEX_BITS == region]
+        index = own["address"].astype(np.int64) % (1 << INDEX_BITS)
+        words = np.zeros(index.max(initial=-1) + 1, np.uint32)
+        words[index] = own["data"]
+        return words
 
 
 def field(region: Region, name: str, words: NDArray[np.uint32]) -> NDArray[np.int64]:

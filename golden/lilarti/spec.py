@@ -5,11 +5,12 @@ It is plain Python and slow. `fast` gives the same bits quickly, and so does the
 
 from dataclasses import dataclass, field
 
+from aplysia.golden.lilarti import formats as f
 from aplysia.golden.lilarti import rule
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Response
 from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.net import Learning, Net
+from aplysia.golden.lilarti.net import Learning, Net, Success
 
 
 @dataclass(eq=False)
@@ -44,7 +45,7 @@ class Sheet:
     role: Role
     response: Response
     sigmoid: list[int]
-    inverse: list[int]
+    desired_inputs: list[int]
     neurons: list[Neuron]
 
     @property
@@ -63,9 +64,9 @@ class Sheet:
             for neuron in self.neurons:
                 neuron.i0 = rule.summed_input(neuron.total(Kind.I0), 0)
                 neuron.input = rule.summed_input(neuron.total(Kind.INPUT), 0)
-        self.fire()
-        for neuron in self.neurons:
-            neuron.input = rule.summed_input(neuron.total(Kind.LATERAL), neuron.input)
+            self.fire()
+            for neuron in self.neurons:
+                neuron.input = rule.summed_input(neuron.total(Kind.INPUT), neuron.total(Kind.LATERAL))
         self.fire()
         if self.role == Role.OUTPUT:
             self.compare()
@@ -82,23 +83,25 @@ class Sheet:
         r = self.response
         for neuron in self.neurons:
             probe = rule.probe_size(neuron.output, r.limit, r.dither)
-            nudges = [(rule.nudge(c.weight, probe), c.target.error) for c in neuron.outgoing]
-            above = sum(rule.received_error(nudge, error) for nudge, error in nudges)
-            below = sum(rule.received_error(-nudge, error) for nudge, error in nudges)
+            demanded = sum(rule.demand(c.weight, c.target.error) for c in neuron.outgoing)
+            above, below = rule.received_error(demanded, probe), rule.received_error(demanded, -probe)
             benefit = rule.benefit(above, below, rule.work(neuron.input, r.onset, r.saturation))
             neuron.desired = rule.desired_output(neuron.output, benefit, r.limit)
-            error = rule.hidden_error(neuron.input, self.inverse[neuron.desired], benefit)
+            desired_input = self.desired_inputs[neuron.desired >> f.DESIRE_SHIFT]
+            error = rule.hidden_error(neuron.input, desired_input, benefit)
             neuron.error = error if neuron.desired != neuron.output else 0
 
-    def alter(self) -> None:
-        """Each neuron alters the connections from its active sources, and their catalyst is used up."""
+    def alter(self, surprise: bool) -> None:
+        """Each neuron that has an error alters the connections from its active sources."""
         for neuron in self.neurons:
             trainable = [c for c in neuron.incoming[Kind.INPUT] if c.catalyst]
-            gain = rule.gain(neuron.error, sum(c.source.output for c in trainable))
+            gain = rule.gain(neuron.error, rule.activity_bits(sum(c.source.output for c in trainable)))
             for c in trainable:
-                old, (rate, wear, lowest, highest) = c.weight, c.learning[c.weight < 0]
-                c.weight = rule.altered_weight(old, gain, c.source.output, rate, c.catalyst, lowest, highest)
-                c.catalyst = rule.worn_catalyst(c.catalyst, c.weight - old, wear)
+                if gain and c.source.output:
+                    rate, wear, lowest, highest = c.learning[c.weight < 0]
+                    step = rule.weight_step(gain, rule.drive(c.source.output, rate), c.catalyst)
+                    c.weight = rule.altered_weight(c.weight, step, gain, lowest, highest)
+                    c.catalyst = rule.altered_catalyst(c.catalyst, step, c.weight, wear, surprise)
 
     @property
     def recognized(self) -> bool:
@@ -121,10 +124,11 @@ class Spec:
                 self.neurons[row["first"] : row["stop"]],
             )
             for sheet, row, sigmoid, inverse in zip(
-                net.genome.sheets, net.sheets, net.sigmoids, net.inverses, strict=True
+                net.genome.sheets, net.sheets, net.sigmoids, net.desired_inputs, strict=True
             )
         ]
         self.connections: list[Connection] = []
+        self.success = net.success
         roles, links = net.sheets["role"][net.sheet_of], net.links.tolist()
         for target, kind, source, weight, catalyst, link in zip(
             *(column.tolist() for column in vars(net.wiring).values()), strict=True
@@ -143,6 +147,11 @@ class Spec:
             sensor.input = value
         for sheet in self.sheets:
             sheet.settle()
+        if attempts and any(sheet.taught for sheet in self.sheets):
+            right, (recent, usual) = self._learned(Criterion.RECOGNIZE), self.success
+            self.success = Success(
+                rule.remembered(recent, right, f.RECENT_SPAN), rule.remembered(usual, right, f.USUAL_SPAN)
+            )
         passes = 0
         while passes < attempts and not self._learned(criterion):
             self.backward_wave()
@@ -159,7 +168,7 @@ class Spec:
         """From the bottom up, each sheet answers to the changes below it, and then makes its own."""
         for sheet in self.sheets:
             sheet.settle()
-            sheet.alter()
+            sheet.alter(rule.surprised(*self.success))
             sheet.settle()
 
     def _learned(self, criterion: Criterion) -> bool:

@@ -24,6 +24,7 @@ SMALL_LILARTI = LilartiParams(
     links=2,
     instructions=64,
     sigmoid_entries=512,
+    inverse_entries=256,
     example_values=32,
 )
 

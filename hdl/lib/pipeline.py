@@ -1,5 +1,6 @@
 """Small tools for pipelined logic."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -44,3 +45,47 @@ def stretched(m: Module, trigger: Value, cycles: int, *, name: str, at_reset: bo
     left = Signal(cycles, name=name, init=(1 << cycles) - 1 if at_reset else 0)
     m.d.sync += left.eq(left[1:] | trigger.replicate(cycles))
     return left[0]
+
+
+class Staged:
+    """A value that is worked out in one stage of a pipeline, and passes through a register to each later one.
+
+    After `total = Staged(m, "total", ADD, a + b)`, `total[STORE]` is the sum for the work in stage `STORE`.
+    """
+
+    def __init__(self, m: Module, name: str, stage: int, value: Any) -> None:
+        self._m, self._name, self._first, self._values = m, name, stage, [value]
+
+    def __getitem__(self, stage: int) -> Any:
+        if stage < self._first:
+            raise IndexError(f"{self._name} is not known before stage {self._first}")
+        while (later := self._first + len(self._values)) <= stage:
+            self._values.append(self._register(f"{self._name}_{later}"))
+        return self._values[stage - self._first]
+
+    def _register(self, name: str) -> Any:
+        return delayed(self._m, self._values[-1], name=name)
+
+
+class Held(Staged):
+    """The same with one register, which takes the value when it is `valid` and keeps it until the next."""
+
+    def __init__(self, m: Module, name: str, stage: int, value: Any, valid: Value) -> None:
+        super().__init__(m, name, stage, value)
+        self._held = Signal(_shape(value), name=f"held_{name}", reset_less=True)
+        with m.If(valid):
+            m.d.sync += self._held.eq(value)
+
+    def _register(self, name: str) -> Any:
+        return self._held
+
+
+def pipelined_tree(
+    m: Module, combine: Callable[[Value, Value], Value], items: Sequence[Value], cycles: int, *, name: str
+) -> Value:
+    """`tree`, with its levels spread evenly over that many registers. Neighbours are combined first."""
+    for left in range(cycles, 0, -1):
+        fan_in = next(count for count in itertools.count(1) if count**left >= len(items))
+        near = (items[first : first + fan_in] for first in range(0, len(items), fan_in))
+        items = [delayed(m, tree(combine, some), name=name) for some in near]
+    return items[0]

@@ -1,6 +1,7 @@
 """Block RAM for a fast clock."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from amaranth import Module, ShapeLike
 from amaranth.lib import wiring
@@ -48,3 +49,53 @@ class Ram(wiring.Component):
             writer.en.eq(self.write),
         ]
         return m
+
+
+class QuickRam(wiring.Component):
+    """A RAM whose `read_data` is the word that was at `read_address` in the last cycle with `read` up.
+
+    A read in the same cycle as a write to that address gives an undefined word. Reset leaves the contents
+    alone. The synthesiser may make a shallow one of logic. A `single_port` one must have the same address on
+    both ports and never do both at once; it may then become an iCE40's SPRAM, which has no initial contents.
+    """
+
+    _SHALLOW = 64
+
+    def __init__(
+        self, shape: ShapeLike, depth: int, init: Iterable[int] = (), single_port: bool = False
+    ) -> None:
+        self._shape, self._depth, self._init, self._single_port = shape, depth, init, single_port
+        super().__init__(
+            {
+                "read_address": In(range(depth)),
+                "read": In(1, init=1),
+                "read_data": Out(shape),
+                "write_address": In(range(depth)),
+                "write_data": In(shape),
+                "write": In(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        attrs: dict[str, int | str] = {"no_rw_check": 1}
+        attrs |= {"ram_style": "block"} if self._depth > self._SHALLOW else {}
+        attrs |= {"single_port": 1} if self._single_port else {}
+        m.submodules.words = memory = Memory(
+            shape=self._shape, depth=self._depth, init=self._init, attrs=attrs
+        )
+        reader, writer = memory.read_port(), memory.write_port()
+        m.d.comb += [
+            reader.addr.eq(self.read_address),
+            reader.en.eq(self.read),
+            self.read_data.eq(reader.data),
+            writer.addr.eq(self.write_address),
+            writer.data.eq(self.write_data),
+            writer.en.eq(self.write),
+        ]
+        return m
+
+
+def written(ram: Ram | QuickRam, address: Any, word: Any, enable: Any) -> list[Any]:
+    """The statements that drive a RAM's write port."""
+    return [ram.write_address.eq(address), ram.write_data.eq(word), ram.write.eq(enable)]

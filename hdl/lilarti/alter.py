@@ -1,57 +1,97 @@
-"""The forward wave at one connection: the weight moves, and the catalyst wears."""
+"""What both waves do at one connection, with one multiplier between them."""
 
-from amaranth import Cat, Const, Module, Mux
-from amaranth.lib import data, wiring
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.lilarti import formats as f
-from aplysia.hdl.lilarti.buses import CATALYST, CONNECTION, DRIVE, GAIN, WEAR, WEIGHT
-from aplysia.hdl.lilarti.pipeline import Staged, clamp
+from aplysia.golden.lilarti.program import Stage
+from aplysia.golden.lilarti.registers import GRAIN_BITS
+from aplysia.hdl.lib.arithmetic import clamp
+from aplysia.hdl.lib.pipeline import Staged
+from aplysia.hdl.lilarti.buses import CATALYST, CHANGE, CONNECTION, DRIVES, GAIN, WEARS, WEIGHT
 
 
 class Alter(wiring.Component):
-    """Takes a connection every cycle. Each port belongs to the stage named beside it.
+    """Takes a connection every cycle. Each port belongs to the `Stage` named beside it.
 
-    A connection `moves` if `altering` is up and neither its catalyst nor its gain is 0. Any other comes
-    out as it went in. Of `drives` and `wears`, the second is for a weight that was negative.
+    If the step `alters` and neither the catalyst nor the note is 0, the connection `moves` to `altered`. If
+    it `dithers`, `demand` is the weight times the note. For any other, `weight` comes out as it went in.
     """
 
-    connection: In(CONNECTION)  # 5
-    drives: In(data.ArrayLayout(DRIVE, 2))  # 5
-    gain: In(GAIN)  # 7
-    altering: In(1)  # 7
-    lowest: In(WEIGHT)  # 9
-    highest: In(WEIGHT)  # 9
-    wears: In(data.ArrayLayout(WEAR, 2))  # 11
-    weight: Out(WEIGHT)  # 10
-    trainable: Out(1)  # 10
-    moves: Out(1)  # 13
-    altered: Out(CONNECTION)  # 13
+    connection: In(CONNECTION)  # CONNECTION
+    alters: In(1)  # NOTES
+    dithers: In(1)  # NOTES
+    note: In(GAIN)  # DRIVE
+    drives: In(DRIVES)  # DRIVE
+    lowest: In(WEIGHT)  # PUSH
+    highest: In(WEIGHT)  # PUSH
+    wears: In(WEARS)  # PUSH
+    surprised: In(1)  # MOVED
+    demand: Out(CHANGE)  # MOVED
+    weight: Out(WEIGHT)  # WEIGHT
+    trainable: Out(1)  # WEIGHT
+    moves: Out(1)  # STORE
+    altered: Out(CONNECTION)  # STORE
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        old = Staged(m, "old", 5, self.connection.weight)
-        catalyst = Staged(m, "catalyst", 5, self.connection.catalyst)
-        trainable = Staged(m, "trainable", 6, catalyst[6].any())
-        moves = Staged(m, "moves", 7, self.altering & trainable[7] & self.gain.any())
+        old = Staged(m, "old", Stage.CONNECTION, self.connection.weight)
+        catalyst = Staged(m, "catalyst", Stage.CONNECTION, self.connection.catalyst)
 
-        drive = Staged(m, "drive", 5, Mux(old[5] < 0, self.drives[1], self.drives[0]))
-        pull = Staged(m, "pull", 6, drive[6] * catalyst[6])
-        push = Staged(m, "push", 7, self.gain * pull[7].shift_right(f.PULL_DROP))
+        at: int = Stage.NOTES
+        trainable = Staged(m, "trainable", at, catalyst[at].any())
+        learns = Staged(m, "learns", at, self.alters & trainable[at])
+        dithers = Staged(m, "dithers", at, self.dithers)
+        stiffness = Staged(m, "stiffness", at, _stiffness(m, catalyst[at]))
+
+        at = Stage.DRIVE
+        drive = Mux(old[at][-1], self.drives[1], self.drives[0]) >> stiffness[at]
+        pull = Staged(m, "pull", at, Mux(dithers[at], old[at], Mux(learns[at], drive, 0)))
+        note = Staged(m, "note", at, self.note)
+        moves = Staged(m, "moves", at, learns[at] & self.note.any())
+
+        at = Stage.PULL
+        push = Staged(m, "push", at, note[at] * pull[at])
+        start = Staged(m, "start", at, Mux(dithers[at], 0, old[at]))
+        falls = Staged(m, "falls", at, note[at][-1])
+
         # With a 1 below the old weight, one adder both rounds the step and adds it.
-        halves = Cat(Const(1, 1), old[8]).as_signed() + push[8].shift_right(f.STEP_DROP - 1)
-        moved = Staged(m, "moved", 8, halves.shift_right(1))
-        bounded = clamp(moved[9], self.lowest, self.highest)[: WEIGHT.width].as_signed()
-        new = Staged(m, "new", 9, Mux(moves[9], bounded, old[9]))
+        at = Stage.PUSH
+        halves = push[at].shift_right(f.STEP_DROP - 1)[: CHANGE.width + 1].as_signed()
+        moved = Staged(m, "moved", at, (Cat(Const(1), start[at]).as_signed() + halves).shift_right(1))
+        limit = Staged(m, "limit", at, Mux(falls[at], self.lowest, self.highest))
+        flipped = halves[:-1] ^ halves[-1].replicate(CHANGE.width)
+        size = Staged(m, "size", at, (flipped[1:] + flipped[0])[: CHANGE.width - 1])
+        wear = Staged(m, "wear", at, Mux(start[at][-1], self.wears[1], self.wears[0]))
 
-        negative = Staged(m, "negative", 10, old[10][-1])
-        change = Staged(m, "change", 10, abs(new[10] - old[10])[: WEIGHT.width])
-        # Twice the change is to be shifted and rounded, so one more bit is kept below it.
-        wear = Mux(negative[11], self.wears[1], self.wears[0])
-        spent = Staged(m, "spent", 11, change[11] << 2 >> wear)
-        left = (Cat(Const(0, 1), catalyst[12]) - spent[12]).shift_right(1)
-        worn = Staged(m, "worn", 12, Mux(left[-1] | (left == 0), catalyst[12].any(), left[: CATALYST.width]))
+        at = Stage.MOVED
+        stops = moves[at] & ((moved[at] < limit[at]) == falls[at])
+        new = Staged(m, "new", at, Mux(stops, limit[at], moved[at][: WEIGHT.width].as_signed()))
+        used = Staged(m, "used", at, Mux(self.surprised, -f.RECOVERY, size[at] << 1 >> wear[at]))
 
-        m.d.comb += [self.weight.eq(new[10]), self.trainable.eq(trainable[10]), self.moves.eq(moves[13])]
-        m.d.comb += [self.altered.weight.eq(new[13]), self.altered.catalyst.eq(worn[13])]
+        # The weight's low bits stand in for the catalyst's.
+        at = Stage.STORE - 1
+        left = (Cat(new[at][:GRAIN_BITS], catalyst[at]) - used[at]).shift_right(GRAIN_BITS)
+        grains = clamp(left, f.LEAST_CATALYST >> GRAIN_BITS, f.FULL_CATALYST >> GRAIN_BITS)
+        worn = Staged(m, "worn", at, grains[: CATALYST.width])
+
+        m.d.comb += [
+            self.demand.eq(moved[Stage.MOVED]),
+            self.weight.eq(new[Stage.WEIGHT]),
+            self.trainable.eq(trainable[Stage.WEIGHT]),
+            self.moves.eq(moves[Stage.STORE]),
+            self.altered.weight.eq(new[Stage.STORE]),
+            self.altered.catalyst.eq(worn[Stage.STORE]),
+        ]
         return m
+
+
+def _stiffness(m: Module, catalyst: Value) -> Value:
+    """Each threshold is two 1s and then zeros, so passing it takes no carry chain."""
+    halvings = Signal(range(f.MAX_STIFFNESS + 1), init=f.MAX_STIFFNESS)
+    for count in reversed(range(f.MAX_STIFFNESS)):
+        top = (f.STIFFENS_BELOW >> GRAIN_BITS + count).bit_length()
+        with m.If(catalyst[top:].any() | catalyst[top - 2 : top].all()):
+            m.d.comb += halvings.eq(count)
+    return halvings

@@ -8,65 +8,110 @@ from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.lilarti import formats as f
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.program import Op, Stage
-from aplysia.golden.lilarti.registers import Region
-from aplysia.hdl.lilarti import ram
-from aplysia.hdl.lilarti.buses import GAIN, OUTPUT, VISITS, does, source_bus, step_layout
-from aplysia.hdl.lilarti.pipeline import Staged
+from aplysia.golden.lilarti.program import CALLS, SUMS, Op, Stage
+from aplysia.golden.lilarti.registers import GRAIN_BITS, ROW_BITS, Contents, Region
+from aplysia.hdl.lib.pipeline import Staged
+from aplysia.hdl.lib.ram import Ram, written
+from aplysia.hdl.lilarti.buses import OUTPUT, does, note_layout, source_bus, step_layout
+from aplysia.hdl.lilarti.tables import ACCESS, Tables, fields, writes
 
 
 class Broadcaster(wiring.Component):
-    """The one driver of the source bus. It holds the examples, and every other neuron's output.
+    """The one driver of the source bus, which it drives a cycle before the lanes hear it.
 
-    `step` is taken in stage 1, a visited neuron's new output (`fired`) in stage 8, and `note` in stage 11.
-    `stored` is the output that the neuron had before the step, in stage 6.
+    It holds the output of every neuron but the sensors. It takes `step` and `row` as the sequencer gives
+    them, a sensor's output (`sensed`) in stage `STORED`, and a called neuron's (`fired`) in `FIRED`. `output`
+    is the step's neuron's, in `OUTPUT`. `peeked` is that of the neuron which the host is reading.
     """
 
-    def __init__(self, params: LilartiParams) -> None:
-        self._params = params
+    def __init__(self, params: LilartiParams, contents: Contents) -> None:
+        self._params, self._contents = params, contents
         super().__init__(
             {
-                "load": In(ram.LOAD),
+                "access": In(ACCESS),
                 "step": In(step_layout(params)),
+                "row": In(params.field_bits["row"]),
+                "sensed": In(OUTPUT),
                 "fired": In(OUTPUT),
-                "note": In(GAIN),
-                "stored": Out(OUTPUT),
+                "note": In(note_layout(params)),
+                "surprised": In(1),
+                "output": Out(OUTPUT),
+                "peeked": Out(OUTPUT),
                 "bus": Out(source_bus(params)),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        params, load, bus = self._params, self.load, self.bus
+        params, bus = self._params, self.bus
+        tables = Tables(m, params, self._contents, self.access)
         step = Staged(m, "step", Stage.STEP, self.step)
-        m.d.comb += [bus.step.eq(self.step), bus.connection.eq(load.word), bus.note.eq(self.note)]
-
-        outputs = ram.ram(m, "outputs", OUTPUT, params.neurons)
-        ram.write(m, outputs, step[9].neuron, bus.output, does(step[9], *VISITS))
-        examples = ram.look_up(m, load, Region.EXAMPLES, OUTPUT, params.example_values, step[1].neuron)
-        sensed = Staged(m, "sensed", 2, examples)
-        held = Staged(m, "held", 2, ram.read(m, outputs, step[1].neuron))
-        output = Staged(m, "output", 3, Mux(step[3].example, sensed[3], held[3]))
-        m.d.comb += self.stored.eq(output[6])
+        source = self._outputs(m, step)
 
         def link(stage: int, region: Region, *names: str) -> Any:
-            return ram.constants(m, load, region, params.links, step[stage - 1].link, **dict.fromkeys(names))
+            return tables.entry(region, params.links, step[stage - 1].constants, *names)
 
-        rates = link(4, Region.LINK_RATES, "excitation_rate", "inhibition_rate")
+        rates = link(Stage.SOURCE, Region.LINK_RATES, "excitation_rate", "inhibition_rate")
         for drive, rate in zip(bus.drives, (rates.excitation_rate, rates.inhibition_rate), strict=True):
-            m.d.comb += drive.eq(Staged(m, "drive", 4, output[4] * rate)[Stage.DRIVE] >> f.DRIVE_DROP)
-        limits = link(Stage.LIMITS, Region.LINK_LIMITS, "lowest", "highest")
-        wears = link(Stage.WEAR, Region.LINK_RATES, "excitation_wear", "inhibition_wear")
-        m.d.comb += [bus.lowest.eq(limits.lowest), bus.highest.eq(limits.highest), bus.wears.eq(wears)]
+            product = Staged(m, "drive", Stage.SOURCE, source[Stage.SOURCE] * rate)
+            m.d.comb += drive.eq(product[Stage.DRIVE - 1] >> f.DRIVE_DROP)
+        limits = link(Stage.PUSH - 1, Region.LINK_LIMITS)
+        wears = link(Stage.PUSH - 1, Region.LINK_RATES, "excitation_wear", "inhibition_wear")
 
-        # A neuron dithers furthest in mid-range.
-        sheet = ram.constants(
-            m, load, Region.SHEET_PROBES, params.sheets, step[5].sheet, limit=None, dither=None
+        calling, noting, adding, summing, closing = (
+            step[heard - 1] for heard in (Stage.CALL, Stage.NOTES, Stage.WEIGHT, Stage.PRODUCT, Stage.SUM)
         )
-        room = Staged(m, "room", 6, (sheet.limit - output[6])[: OUTPUT.width])
-        least = Staged(m, "least", 6, sheet.dither << f.PROBE_SHIFT - 1)
-        reach = Mux(output[7] < room[7], output[7], room[7])
-        source = Staged(m, "source", 7, Mux(does(step[7], Op.DITHER), least[7] + reach, output[7]))
-        sent = Staged(m, "sent", 8, Mux(does(step[8], *VISITS), self.fired, source[8]))
-        m.d.comb += bus.output.eq(sent[Stage.OUTPUT])
+        closes = does(summing, *SUMS) & summing.closes
+        m.d.comb += [
+            bus.calls.eq(calling.named & does(calling, *CALLS)),
+            bus.lane.eq(calling.lane),
+            bus.slot.eq(calling.slot),
+            bus.row.eq(self.row),
+            bus.alters.eq(noting.named & does(noting, Op.ALTER) & source[Stage.NOTES - 1].any()),
+            bus.dithers.eq(does(noting, Op.DITHER)),
+            bus.noted.eq(noting.into),
+            bus.lowest.eq(limits.lowest),
+            bus.highest.eq(limits.highest),
+            bus.wears.eq(wears),
+            bus.surprised.eq(self.surprised),
+            bus.output.eq(Mux(adding.named & does(adding, *SUMS), self.output, 0)),
+            # A reset may have cut a sum short, so the sums are cleared between examples.
+            bus.rounds.eq(closes | summing.idle),
+            bus.clears.eq(closes & ~summing.keeps | summing.idle),
+            bus.stored_row.eq(Staged(m, "row", Stage.ROW - 1, self.row)[Stage.STORE - 1]),
+            bus.closes.eq(does(closing, *SUMS) & closing.closes),
+            bus.into.eq(closing.into),
+            bus.note.eq(self.note),
+        ]
+        self._serve_host(m)
         return m
+
+    def _outputs(self, m: Module, step: Staged) -> Staged:
+        """Returns a stored output, which is known sooner than one that is called for."""
+        m.submodules.outputs = outputs = Ram(OUTPUT, self._params.neurons)
+        stored, storing = Staged(m, "stored", Stage.STEP + Ram.LATENCY, outputs.read_data), step[Stage.OUTPUT]
+        at: int = Stage.STORED
+        source = Staged(m, "source", at, Mux(step[at].example, self.sensed, stored[at]))
+        at = Stage.OUTPUT - 1
+        fired = Staged(m, "fired", Stage.FIRED, self.fired)[at]
+        output = Staged(m, "output", at, Mux(does(step[at], *CALLS), fired, source[at]))
+        m.d.comb += [
+            outputs.read_address.eq(Mux(self.access.reads, self.access.index, self.step.neuron)),
+            *written(outputs, storing.neuron, self.output, storing.named & does(storing, Op.FEED, Op.FIRE)),
+            self.output.eq(output[Stage.OUTPUT]),
+            self.peeked.eq(outputs.read_data),
+        ]
+        return source
+
+    def _serve_host(self, m: Module) -> None:
+        access, bus = self.access, self.bus
+        word = fields(Region.CONNECTION, access.word)
+        m.d.comb += [
+            bus.loads.eq(writes(access, Region.CONNECTION)),
+            bus.peeks.eq(access.reads & (access.region == Region.CONNECTION)),
+            bus.connection.weight.eq(word.weight),
+            bus.connection.catalyst.eq(word.catalyst[GRAIN_BITS:]),
+        ]
+        with m.If(access.writes | access.reads):
+            m.d.comb += [bus.lane.eq(access.index[ROW_BITS:]), bus.stored_row.eq(access.index)]
+            m.d.comb += bus.row.eq(access.index)

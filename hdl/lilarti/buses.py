@@ -1,90 +1,111 @@
 """The two buses, which are all that joins the lanes to the rest of the processor, and the widths on them.
 
-Both are pipelined: each field belongs to the step that is in the `Stage` named beside it.
+Both are pipelined: each field belongs to the step that is in the `Stage` named beside it. No pipeline
+register is reset. A reset stops the sequencer and lets the steps under way finish, so that it never leaves a
+weight changed without its catalyst.
 """
 
 from typing import Any
 
 from amaranth import Cat, Shape, signed, unsigned
 from amaranth.lib import data
+from amaranth.utils import ceil_log2
 
 from aplysia.golden.lilarti import formats as f
-from aplysia.golden.lilarti.params import LilartiParams, address_bits
+from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import Note, Op
-from aplysia.golden.lilarti.registers import CATALYST_BITS, INPUT_BITS, OUTPUT_BITS, WEIGHT_BITS, Region
-from aplysia.hdl.lilarti.ram import layout
+from aplysia.golden.lilarti.registers import CATALYST_BITS, GRAIN_BITS, INPUT_BITS, OUTPUT_BITS, WEIGHT_BITS
 
 OUTPUT = unsigned(OUTPUT_BITS)
 INPUT = signed(INPUT_BITS)
 WEIGHT = signed(WEIGHT_BITS)
-CATALYST = unsigned(CATALYST_BITS)
-CONNECTION = layout(Region.CONNECTION)
+CATALYST = unsigned(CATALYST_BITS - GRAIN_BITS)
+"""In grains."""
+CONNECTION = data.StructLayout({"weight": WEIGHT, "catalyst": CATALYST})
 ERROR = Shape.cast(range(-f.MAX_ERROR, f.MAX_ERROR + 1))
 GAIN = Shape.cast(range(-f.MAX_GAIN, f.MAX_GAIN + 1))
-PROBE = unsigned(OUTPUT_BITS + f.PROBE_SHIFT)
-DRIVE = unsigned(OUTPUT_BITS + f.MAX_RATE.bit_length() - f.DRIVE_DROP)
-WEAR = Shape.cast(range(f.NO_WEAR + 1))
+CHANGE = signed(GAIN.width + WEIGHT.width - 1 - f.STEP_DROP)
+"""A note times a drive or a weight, less `STEP_DROP` bits: a step of a weight, or a demand."""
+DRIVES = data.ArrayLayout(f.DRIVE_BITS, 2)
+WEARS = data.ArrayLayout(f.WEAR_BITS, 2)
+"""Of each pair, the second is for a weight that is below 0."""
 SCALE = unsigned(4)
 """By how many bits a neuron's activity is above the least that counts."""
+SUM = data.StructLayout({"input": INPUT, "scale": SCALE})
+"""All that a lane keeps of a neuron's sums."""
 
-NUDGE = signed(WEIGHT_BITS + PROBE.width - (f.WEIGHT_SHIFT + f.PROBE_SHIFT - f.NUDGE_SHIFT))
-TERM = signed(NUDGE.width + max(NUDGE.width, ERROR.width + 1 + f.NUDGE_SHIFT) - 2 * f.NUDGE_SHIFT)
-"""One target's answer to a probe."""
-
-VISITS = (Op.FIRE, Op.REFIRE, Op.REVIEW)
-"""The steps that work out an output."""
-
-FLAGS = ("example", "feeds", "opens", "closes", "judges", "begins", "ends")
+FLAGS = ("named", "example", "closes", "keeps")
 
 
 def step_layout(params: LilartiParams) -> data.StructLayout:
-    """One neuron's share of an `Instruction`. It is all zeros in a cycle without a step."""
-    entries = {
-        "neuron": max(params.neurons, params.example_values),
-        "row": params.rows,
-        "lane": params.lanes,
-        "slot": params.groups,
-        "into": params.groups,
-        "sheet": params.sheets,
-        "link": params.links,
-    }
-    places = {name: address_bits(count) for name, count in entries.items()}
-    return data.StructLayout(
-        {"op": Shape.cast(Op), "note": Shape.cast(Note), **places, **dict.fromkeys(FLAGS, 1)}
-    )
+    """One neuron's share of an `Instruction`. In a cycle without a step, all but `idle` is 0.
+
+    A line whose neurons are all skipped makes one step that has not `named` any. `idle` is up between
+    examples.
+    """
+    places = {name: params.field_bits[name] for name in ("neuron", "lane", "slot", "into", "constants")}
+    flags = dict.fromkeys((*FLAGS, "idle"), 1)
+    return data.StructLayout({"op": Shape.cast(Op), "note": Shape.cast(Note), **places, **flags})
+
+
+def note_layout(params: LilartiParams) -> data.StructLayout:
+    """An error or a gain, for the neuron in one slot of one lane."""
+    bits = params.field_bits
+    return data.StructLayout({"valid": 1, "lane": bits["lane"], "slot": bits["slot"], "value": GAIN})
 
 
 def source_bus(params: LilartiParams) -> data.StructLayout:
-    """What every lane hears. A pair is for a weight that is not, and is, negative."""
+    """What every lane hears."""
+    lane, slot, row = (params.field_bits[name] for name in ("lane", "slot", "row"))
     return data.StructLayout(
         {
-            "step": step_layout(params),  # STEP
-            "connection": CONNECTION,  # STEP
-            "drives": data.ArrayLayout(DRIVE, 2),  # DRIVE
-            "output": PROBE,  # OUTPUT
-            "lowest": WEIGHT,  # LIMITS
-            "highest": WEIGHT,  # LIMITS
-            "wears": data.ArrayLayout(WEAR, 2),  # WEAR
-            "note": GAIN,  # NOTE
+            "calls": 1,
+            "lane": lane,
+            "slot": slot,  # CALL
+            "row": row,  # ROW
+            "alters": 1,
+            "dithers": 1,
+            "noted": slot,  # NOTES
+            "drives": DRIVES,  # DRIVE
+            "lowest": WEIGHT,
+            "highest": WEIGHT,
+            "wears": WEARS,  # PUSH
+            "surprised": 1,  # MOVED
+            "output": OUTPUT,  # WEIGHT
+            "rounds": 1,
+            "clears": 1,  # PRODUCT
+            "stored_row": row,  # STORE
+            "closes": 1,
+            "into": slot,  # SUM
+            "note": note_layout(params),  # NOTE
+            # The host's own: it `loads` a connection into `stored_row` of `lane`, or `peeks` at that in
+            # `row`.
+            "loads": 1,
+            "peeks": 1,
+            "connection": CONNECTION,
         }
     )
 
 
-def sums_layout(params: LilartiParams) -> data.StructLayout:
-    """A neuron's rounded sum of weight x output, and the sum of its trainable sources' outputs.
-
-    Each has room for the worst case: every row, with the largest weight and output.
-    """
-    rows = address_bits(params.rows)
-    total = signed(WEIGHT_BITS + OUTPUT_BITS + rows - f.WEIGHT_SHIFT)
-    return data.StructLayout({"total": total, "activity": OUTPUT_BITS + rows})
+OFFER = data.StructLayout(
+    {
+        "called": data.UnionLayout({"sum": SUM, "connection": CONNECTION}),  # OFFER
+        "demand": CHANGE,  # MOVED
+        "asleep": 1,  # SUM
+    }
+)
+"""One lane's part of the return bus. `called` is 0 in every lane but the one that is."""
 
 
 def return_bus(params: LilartiParams) -> data.StructLayout:
-    """The sum of what the lanes offer: a total and an activity, two probes' answers, or a connection."""
-    sums = sums_layout(params)
-    bits = max(sums["total"].width, sums["activity"].width + 1, TERM.width + (params.lanes - 1).bit_length())
-    return data.StructLayout({"first": signed(bits), "second": signed(bits)})
+    """What the called lane offers, the sum of all the lanes' demands, and which of their sums are below 0."""
+    return data.StructLayout(
+        {
+            "called": OFFER["called"].shape,  # RETURN
+            "demand": signed(CHANGE.width + ceil_log2(params.lanes)),  # DEMAND
+            "asleep": params.lanes,  # SUM
+        }
+    )
 
 
 def does(step: data.View, *ops: Op) -> Any:

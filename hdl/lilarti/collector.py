@@ -1,31 +1,33 @@
-"""The return bus: the sum of what the lanes offer."""
+"""The return bus."""
 
-import math
 import operator
 
-from amaranth import Module
+from amaranth import Cat, Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.hdl.lib.pipeline import delayed, tree
-from aplysia.hdl.lilarti.buses import return_bus
+from aplysia.golden.lilarti.program import Stage
+from aplysia.hdl.lib.pipeline import pipelined_tree
+from aplysia.hdl.lilarti.buses import OFFER, return_bus
 
 
 class Collector(wiring.Component):
-    """`bus` is the sum of the `offers` of two cycles ago, field by field. It cannot overflow."""
+    """Gathers the lanes' `offers` into `bus`, in the stages that their layouts name. It cannot overflow."""
 
     def __init__(self, params: LilartiParams) -> None:
-        bus = return_bus(params)
-        super().__init__({"offers": In(bus).array(params.lanes), "bus": Out(bus)})
+        super().__init__({"offers": In(OFFER).array(params.lanes), "bus": Out(return_bus(params))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        neighbours = math.isqrt(len(self.offers))
-        for name, field in self.bus.shape():
-            parts = []
-            for first in range(0, len(self.offers), neighbours):
-                near = tree(operator.add, [offer[name] for offer in self.offers[first : first + neighbours]])
-                parts.append(delayed(m, near[: field.width], name=f"{name}_part"))
-            m.d.comb += self.bus[name].eq(delayed(m, tree(operator.add, parts)[: field.width], name=name))
+        called, demands = [offer.called.as_value() for offer in self.offers], [o.demand for o in self.offers]
+        m.d.comb += [
+            self.bus.called.eq(
+                pipelined_tree(m, operator.or_, called, Stage.RETURN - Stage.OFFER, name="called")
+            ),
+            self.bus.demand.eq(
+                pipelined_tree(m, operator.add, demands, Stage.DEMAND - Stage.MOVED, name="demand")
+            ),
+            self.bus.asleep.eq(Cat(offer.asleep for offer in self.offers)),
+        ]
         return m

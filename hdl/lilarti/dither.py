@@ -1,99 +1,128 @@
-"""The backward wave at a hidden neuron: from its targets' answers to the output it desires, and its error."""
+"""The backward wave at a hidden neuron: from its targets' demands to the output it desires, and its error."""
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth import Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.lilarti import formats as f
-from aplysia.golden.lilarti.params import LilartiParams, address_bits
-from aplysia.golden.lilarti.program import Op, Stage
-from aplysia.golden.lilarti.registers import INVERSE_BITS, Region
-from aplysia.hdl.lilarti import ram
-from aplysia.hdl.lilarti.buses import INPUT, OUTPUT, VISITS, does, return_bus, step_layout
-from aplysia.hdl.lilarti.comparator import HIDDEN_ERROR
-from aplysia.hdl.lilarti.pipeline import Staged, clamp, limit_size, rounded, saturate
+from aplysia.golden.lilarti.params import LilartiParams
+from aplysia.golden.lilarti.program import Op, Stage, is_slim
+from aplysia.golden.lilarti.registers import INVERSE_BITS, Contents, Region
+from aplysia.hdl.lib.arithmetic import clamp, limit_size, rounded, saturate
+from aplysia.hdl.lib.pipeline import Held, Staged
+from aplysia.hdl.lib.ram import Ram
+from aplysia.hdl.lilarti.buses import INPUT, OUTPUT, SUM, does, return_bus, step_layout
+from aplysia.hdl.lilarti.comparator import finding_layout
+from aplysia.hdl.lilarti.tables import ACCESS, Tables
 
-_MAX_BENEFIT = 2 ** max(OUTPUT.width - f.DESIRE_SHIFT, f.MAX_SHARE.bit_length() + f.SHARE_DROP) - 1
-"""Any greater benefit has the same effect as this."""
+_PROBE_BITS = OUTPUT.width + f.PROBE_SHIFT
 
 
 class Dither(wiring.Component):
-    """Takes a step every cycle, and adds up the answers from one that opens to one that closes.
+    """Takes a `step` every cycle, and adds up each `demand` as far as a `DITHER` that closes.
 
-    `step` is taken in stage 1 and `returned` in stage 16. `desired` is given in stage 20 and `found` in 25.
-    It keeps its own record of each visited neuron, from `input` (stage 6), `clamped` (7) and `output` (9),
-    so that it need not wait for a port of the RAMs that hold them.
+    The neuron's `sum` comes in stage `RETURN`, and `clamped`, `output` and `demand` in the stages of those
+    names. It gives `desired` in `DESIRE`, and what it has `found` in the stage before `HIDDEN_ERROR`. A slim
+    design holds one neuron where another has a register for each stage, so there the next must not reach
+    `RETURN` before then.
     """
 
-    def __init__(self, params: LilartiParams) -> None:
-        self._params = params
+    def __init__(self, params: LilartiParams, contents: Contents) -> None:
+        self._params, self._contents = params, contents
         super().__init__(
             {
-                "load": In(ram.LOAD),
+                "access": In(ACCESS),
                 "step": In(step_layout(params)),
-                "input": In(INPUT),
+                "sum": In(SUM),
                 "clamped": In(OUTPUT),
                 "output": In(OUTPUT),
-                "returned": In(return_bus(params)),
+                "demand": In(return_bus(params)["demand"].shape),
                 "desired": Out(OUTPUT),
-                "found": Out(HIDDEN_ERROR),
+                "found": Out(finding_layout(params)),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        params, load = self._params, self.load
-        step = Staged(m, "step", Stage.STEP, self.step)
-
-        def recalled(name: str, value: Value, known: int, needed: int) -> Staged:
-            record = ram.ram(m, f"{name}s", value.shape(), params.neurons)
-            ram.write(m, record, step[known].neuron, value, does(step[known], *VISITS))
-            return Staged(m, name, needed - 1, ram.read(m, record, step[needed - 2].neuron))
-
-        beyond = Staged(m, "beyond", 7, Staged(m, "given", 6, self.input)[7] - self.clamped)
-        work = recalled("work", abs(beyond[8])[: INPUT.width], 8, 17)
-        output, value = recalled("output", self.output, 9, 19), recalled("input", self.input, 6, 22)
-        asked = step[Stage.DITHER_RETURN]
-        benefit = self._benefit(m, asked, work[17])
-
-        limit = ram.constants(m, load, Region.SHEET_PROBES, params.sheets, step[18].sheet, limit=None).limit
-        wish = output[19] + benefit[19].shift_left(f.DESIRE_SHIFT)
-        desired = Staged(m, "desired", 19, clamp(wish, 0, limit)[: OUTPUT.width])
-        size = Staged(m, "size", 19, abs(benefit[19]).shift_right(f.SHARE_DROP))
-        most = Mux(size[20] > f.MAX_SHARE, f.MAX_SHARE, size[20])[: f.MAX_SHARE.bit_length()]
-        share = Staged(m, "share", 20, Mux(desired[20] == output[20], 0, most))
-
-        entries = params.inverse_entries
-        table = ram.constants(
-            m, load, Region.SHEET_TABLES, params.sheets, step[19].sheet, inverse=address_bits(entries)
+        params, step = self._params, Staged(m, "step", Stage.STEP, self.step)
+        tables = Tables(m, params, self._contents, self.access)
+        closes = Staged(
+            m, "closes", Stage.RETURN, does(step[Stage.RETURN], Op.DITHER) & step[Stage.RETURN].closes
         )
-        word = ram.look_up(
-            m, load, Region.INVERSES, signed(INVERSE_BITS), entries, table.inverse + desired[20]
+
+        def kept(name: str, stage: int, value: Any) -> Staged:
+            if is_slim(params.lanes):
+                return Held(m, name, stage, value, closes[stage])
+            return Staged(m, name, stage, value)
+
+        def sheet(stage: int, region: Region, *names: str) -> Any:
+            return tables.entry(region, params.sheets, who[stage - 1].constants, *names)
+
+        who, total = kept("who", Stage.RETURN, step[Stage.RETURN]), kept("sum", Stage.RETURN, self.sum)
+        output = kept("output", Stage.OUTPUT, self.output)
+        beyond = total[Stage.CLAMPED].input - self.clamped
+        work = kept("work", Stage.CLAMPED, abs(beyond)[: INPUT.width])
+
+        # A neuron dithers furthest in mid-range.
+        at = Stage.DEMANDED - 1
+        probing = sheet(at, Region.SHEET_PROBES)
+        limit = kept("limit", at, probing.limit)
+        room = Staged(m, "room", at, (probing.limit - output[at])[: OUTPUT.width])
+        least = Staged(m, "least", at, probing.dither << f.PROBE_SHIFT - 1)
+
+        at = Stage.DEMANDED
+        probe = Staged(
+            m, "probe", at, (least[at] + Mux(output[at] < room[at], output[at], room[at]))[:_PROBE_BITS]
         )
-        inverse = Staged(m, "inverse", 21, word)
-        way = Staged(m, "way", 22, limit_size(inverse[22] - value[22], f.MAX_ERROR))
-        shared = Staged(m, "shared", 23, way[23] * share[23])
-        error = Staged(m, "error", 24, limit_size(rounded(shared[24], f.SHARE_SHIFT), f.MAX_ERROR))
-        closes = Staged(m, "closes", 16, does(asked, Op.DITHER) & asked.closes)
+        demanded = saturate(self._add_up(m, step[Stage.DEMAND])[at], f.MAX_DEMAND.bit_length() + 1)
+        strength = Staged(m, "strength", at, saturate(abs(demanded), f.MAX_DEMAND.bit_length()))
+        falls = Staged(m, "falls", at, demanded[-1])
+
+        # One outer probe lowers the targets' errors by as much as the other raises them.
+        product = Staged(m, "product", Stage.PROBE, strength[Stage.PROBE] * probe[Stage.PROBE])
+        at = Stage.RECEIVED
+        received = product[at].shift_right(f.RECEIVED_DROP)
+        worthwhile, benefit = received > work[at], received.shift_left(1)
+        move = saturate(benefit.shift_left(f.DESIRE_SHIFT), OUTPUT.width)
+        move = Staged(m, "move", at, Mux(worthwhile, move, 0))
+        size = Staged(m, "size", at, saturate(benefit.shift_right(f.SHARE_DROP), f.MAX_SHARE.bit_length()))
+
+        at = Stage.BENEFIT
+        wish = Staged(m, "wish", at, Mux(falls[at], output[at] - move[at], output[at] + move[at]))
+        capped = kept("capped", at, clamp(size[at], 0, f.MAX_SHARE))
+
+        at = Stage.WISH
+        desired = Staged(m, "desired", at, clamp(wish[at], 0, limit[at])[: OUTPUT.width])
+
+        at = Stage.DESIRE
+        share = kept("share", at, Mux(desired[at] == output[at], 0, capped[at]))
+        entry = sheet(at, Region.SHEET_TABLES, "inverse").inverse + desired[at].shift_right(f.DESIRE_SHIFT)
+        word = tables.words(Region.INVERSES, signed(INVERSE_BITS), params.inverse_entries, entry)
+        inverse = Staged(m, "inverse", at + Ram.LATENCY, word)
+
+        at = Stage.INVERSE
+        way = Staged(m, "way", at, limit_size(inverse[at] - total[at].input, f.MAX_ERROR))
+        shared = Staged(m, "shared", Stage.WAY, way[Stage.WAY] * share[Stage.WAY])
+        error = limit_size(rounded(shared[Stage.SHARED], f.SHARE_SHIFT), f.MAX_ERROR)
+
+        at = Stage.HIDDEN_ERROR - 1
+        m.d.comb += [self.found[name].eq(who[at][name]) for name in ("note", "neuron", "lane", "slot")]
         m.d.comb += [
+            self.found.dithered.eq(closes[at]),
+            self.found.scale.eq(total[at].scale),
+            self.found.error.eq(Staged(m, "error", Stage.SHARED, error)[at]),
             self.desired.eq(desired[Stage.DESIRE]),
-            self.found.valid.eq(closes[Stage.HIDDEN_ERROR]),
-            self.found.neuron.eq(step[Stage.HIDDEN_ERROR].neuron),
-            self.found.error.eq(error[Stage.HIDDEN_ERROR]),
         ]
         return m
 
-    def _benefit(self, m: Module, step: Any, work: Value) -> Staged:
-        """What raising the output gains over lowering it, if either beats the centre by more than `work`."""
-        shape = signed(len(self.returned.first) + address_bits(self._params.rows))
-        above = Signal(shape, reset_less=True)
-        below = Signal(shape, reset_less=True)
-        for total, part in ((above, self.returned.first), (below, self.returned.second)):
-            with m.If(does(step, Op.DITHER)):
-                m.d.sync += total.eq(Mux(step.opens, 0, total) + part)
-        beats = [saturate(total, len(work) + 1) + work < 0 for total in (above, below)]
-        worthwhile = Staged(m, "worthwhile", 17, Cat(beats).any())
-        difference = Staged(m, "difference", 17, limit_size(below - above, _MAX_BENEFIT))
-        return Staged(m, "benefit", 18, Mux(worthwhile[18], difference[18], 0))
+    def _add_up(self, m: Module, step: Any) -> Staged:
+        """The sum of the demands so far, which has room for one from every row."""
+        so_far = Signal(signed(len(self.demand) + self._params.field_bits["row"]), reset_less=True)
+        within = Signal(reset_less=True)
+        with m.If(does(step, Op.DITHER)):
+            m.d.sync += [so_far.eq(Mux(within, so_far, 0) + self.demand), within.eq(~step.closes)]
+        with m.If(step.idle):
+            m.d.sync += within.eq(0)
+        return Staged(m, "demanded", Stage.DEMAND + 1, so_far)

@@ -1,141 +1,178 @@
 """LILARTI's dither processor: lanes, and a hub that they reach by two buses.
 
-port -> sequencer -> broadcaster ==== source bus ====> lane, lane, ...
-                        ^   ^                           |     |
-             comparator-+   +-soma <=== return bus ==== collector
-              |     ^                   |
-        verdict     +------- dither <===+
+port -> fetcher -> sequencer -> broadcaster ==== source bus ====> lane, lane, ...
+           ^                     ^   ^   ^                          |     |
+           +------ examples -----+   |   +-- soma <== return bus == collector
+           |                         |        |                     |
+        verdict <--------------- comparator <-+---- dither <========+
 """
 
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Value
 from amaranth.lib import wiring
+from amaranth.utils import exact_log2
 
+from aplysia.golden.bus import Requests
+from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti import registers
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.program import Op, Stage
+from aplysia.golden.lilarti.program import BLOCK, CALLS, SUMS, Op, Stage
 from aplysia.hdl.bus import Probes, Processor
+from aplysia.hdl.lib.pipeline import Staged, copied, delayed
 from aplysia.hdl.lilarti.broadcaster import Broadcaster
-from aplysia.hdl.lilarti.buses import FLAGS, VISITS, does
+from aplysia.hdl.lilarti.buses import FLAGS, does
 from aplysia.hdl.lilarti.collector import Collector
 from aplysia.hdl.lilarti.comparator import Comparator
 from aplysia.hdl.lilarti.dither import Dither
+from aplysia.hdl.lilarti.examples import Examples
+from aplysia.hdl.lilarti.fetcher import Fetcher
 from aplysia.hdl.lilarti.lane import Lane
-from aplysia.hdl.lilarti.pipeline import Staged
 from aplysia.hdl.lilarti.port import Port
 from aplysia.hdl.lilarti.sequencer import Sequencer
 from aplysia.hdl.lilarti.soma import Soma
 from aplysia.hdl.lilarti.verdict import Verdict
 
+_NEIGHBOURS = 4
+"""So many lanes share a register of the source bus, which takes most of a cycle to cross a chip."""
+_SENSE_WIDTHS = (0, 1, 2, 4, 8)
+
 
 class DitherProcessor(Processor):
     """Runs any net that fits `params`, behind the registers of `golden.lilarti.registers`.
 
-    A reset stops the work between two steps, and clears `CYCLES`. All that the host has written stays.
+    It powers up as if the writes in `loaded` had been made. A reset stops the work between two steps, and
+    clears `CYCLES`; all that has been written or learned stays. Logic on the same chip may write examples
+    through `sense`, `sense_width` sensors a cycle (see `Examples`), and hear the answers on `judged` (see
+    `Verdict`). A `sealed` one keeps the genome that it powers up with, which saves the logic that would hold
+    another.
     """
 
-    def __init__(self, params: LilartiParams) -> None:
+    def __init__(
+        self,
+        params: LilartiParams,
+        loaded: Requests | None = None,
+        sense_width: int = 0,
+        sealed: bool = False,
+    ) -> None:
+        if sense_width not in _SENSE_WIDTHS:
+            raise InputError(f"sense_width must be one of {_SENSE_WIDTHS}, not {sense_width!r}")
         super().__init__()
-        self.port, self.sequencer, self.broadcaster = Port(params), Sequencer(params), Broadcaster(params)
-        self.lanes = [Lane(params, number) for number in range(params.lanes)]
-        self.collector, self.soma, self.dither = Collector(params), Soma(params), Dither(params)
-        self.comparator, self.verdict = Comparator(params), Verdict()
-        self._delays = Module()
-        self._step = Staged(self._delays, "step", Stage.STEP, self.sequencer.step)
-        self._step[Stage.DESIRE]  # the probes go this far, and no register can be added once it is built
+        contents = registers.Contents(loaded, sealed)
+        self.port, self.examples = Port(), Examples(params, contents, sense_width)
+        self.fetcher, self.sequencer = Fetcher(params, contents), Sequencer(params)
+        self.broadcaster, self.collector = Broadcaster(params, contents), Collector(params)
+        self.lanes = [Lane(params, contents, number) for number in range(params.lanes)]
+        self.soma, self.dither = Soma(params, contents), Dither(params, contents)
+        self.comparator, self.verdict = Comparator(params, contents), Verdict(params, contents)
+        self.sense, self.judged = self.examples.sense, self.verdict.judged
+        self._watching = Module()
+        self._probes = self._watch(self._watching)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        for name in (
+        hub = (
             "port",
+            "examples",
+            "fetcher",
             "sequencer",
             "broadcaster",
-            "collector",
             "soma",
             "dither",
             "comparator",
             "verdict",
-        ):
+        )
+        for name in (*hub, "collector"):
             m.submodules[name] = getattr(self, name)
-        m.submodules.delays = self._delays
-        port, sequencer, broadcaster = self.port, self.sequencer, self.broadcaster
-        soma, dither, comparator, verdict = self.soma, self.dither, self.comparator, self.verdict
+        m.submodules.watching = self._watching
+        port, examples, fetcher, sequencer, broadcaster, soma, dither, comparator, verdict = (
+            getattr(self, name) for name in hub
+        )
 
-        source_bus, return_bus = broadcaster.bus, self.collector.bus
+        heard: list[Any] = []
         for number, (lane, offer) in enumerate(zip(self.lanes, self.collector.offers, strict=True)):
+            if number % _NEIGHBOURS == 0:
+                register: Any = copied if len(self.lanes) > _NEIGHBOURS else delayed
+                heard.append(register(m, broadcaster.bus, name=f"source_bus_{len(heard)}"))
             m.submodules[f"lane_{number}"] = lane
-            m.d.comb += [lane.bus.eq(source_bus), offer.eq(lane.offer)]
+            m.d.comb += [lane.bus.eq(heard[-1]), offer.eq(lane.offer)]
 
         wiring.connect(m, wiring.flipped(self.i), port.i)
         wiring.connect(m, port.o, wiring.flipped(self.o))
-        judged = self._step[Stage.INPUT]
-        m.d.comb += [part.load.eq(port.load) for part in (sequencer, broadcaster, soma, dither)]
-        m.d.comb += [part.step.eq(sequencer.step) for part in (broadcaster, soma, dither, comparator)]
-        m.d.comb += [part.returned.eq(return_bus) for part in (soma, dither)]
-        m.d.comb += [part.output.eq(source_bus.output) for part in (sequencer, dither, verdict)]
-        m.d.comb += [
-            sequencer.asked.eq(port.asked),
-            sequencer.start.eq(port.start),
-            sequencer.example.eq(self.i.payload.address),
-            sequencer.missed.eq(verdict.missed),
-            sequencer.wrong.eq(verdict.wrong),
-            broadcaster.fired.eq(soma.output),
-            broadcaster.note.eq(comparator.note),
-            dither.input.eq(soma.input),
-            dither.clamped.eq(soma.clamped),
-            comparator.input.eq(soma.input),
-            comparator.scale.eq(soma.scale),
-            comparator.range.eq(soma.range),
-            comparator.clamped.eq(soma.clamped),
-            comparator.hidden.eq(dither.found),
-            verdict.judges.eq(judged.judges),
-            verdict.begins.eq(judged.begins),
-            verdict.ends.eq(judged.ends),
-            verdict.i0.eq(comparator.goal),
-            verdict.misses.eq(comparator.misses),
-            verdict.clear.eq(port.start | sequencer.deciding),
-            port.done.eq(sequencer.done),
-            port.answer.eq(Cat(sequencer.passes, verdict.missed, verdict.wrong)),
-            port.neuron.eq(Cat(soma.input, broadcaster.stored)),
-            port.connection.weight.eq(return_bus.first),
-            port.connection.catalyst.eq(return_bus.second),
-        ]
+        returned, stepping = self.collector.bus, (broadcaster, soma, dither, comparator, verdict)
+        for source, sinks in (
+            (port.access, [part.access for part in (examples, fetcher, *stepping)]),
+            (port.start, [fetcher.start, verdict.start]),
+            (self.i.payload.address.shift_left(exact_log2(BLOCK)), [fetcher.example]),
+            (examples.active, [fetcher.active]),
+            (examples.output, [broadcaster.sensed]),
+            (fetcher.first, [examples.first]),
+            *(
+                (getattr(fetcher, name), [getattr(sequencer, name)])
+                for name in ("running", "valid", "line", "live")
+            ),
+            (sequencer.advance, [fetcher.advance, examples.advance]),
+            (sequencer.deciding, [verdict.deciding]),
+            (sequencer.step, [part.step for part in stepping]),
+            (sequencer.step.neuron, [examples.sensor]),
+            (sequencer.row, [broadcaster.row]),
+            (broadcaster.output, [dither.output, verdict.output]),
+            (broadcaster.peeked, [port.neuron]),
+            (delayed(m, broadcaster.bus.closes, name="closes"), [fetcher.close]),
+            (delayed(m, broadcaster.bus.into, name="into"), [fetcher.slot]),
+            (returned.asleep, [fetcher.asleep]),
+            (returned.called.sum, [comparator.sum, dither.sum]),
+            (returned.called.sum.input, [soma.input]),
+            (returned.called.connection, [port.connection]),
+            (returned.demand, [dither.demand]),
+            (soma.clamped, [comparator.clamped, dither.clamped]),
+            (soma.output, [broadcaster.fired]),
+            (dither.found, [comparator.found]),
+            (comparator.note, [broadcaster.note]),
+            *((getattr(comparator, name), [getattr(verdict, name)]) for name in ("leads", "taught", "error")),
+            (verdict.done, [port.done, fetcher.stop, sequencer.stop]),
+            (verdict.answer, [port.answer]),
+            (verdict.success, [port.success]),
+            (verdict.surprised, [broadcaster.surprised]),
+        ):
+            m.d.comb += [sink.eq(source) for sink in sinks]
         return m
 
     def probes(self) -> Probes:
-        """Both buses, and everything that is written to a neuron or a connection."""
-        step, source = self._step, self.broadcaster.bus
+        """Each step, both buses, and everything that is written to a connection."""
+        return self._probes
 
-        def when(stage: Stage, *ops: Op, flag: str | None = None) -> Any:
-            return does(step[stage], *ops) & (step[stage][flag] if flag else 1)
+    def _watch(self, m: Module) -> Probes:
+        step = Staged(m, "step", Stage.STEP, self.sequencer.step)
+        source, returned, answer = self.lanes[0].bus, self.collector.bus, self.verdict.answer
+        alters = Staged(m, "alters", Stage.NOTES, source.alters)
 
-        def altering(stage: Stage) -> Any:
-            return when(stage, Op.ALTER, flag="feeds")
+        def when(stage: Stage, *ops: Op) -> Any:
+            return does(step[stage], *ops) & step[stage].named
 
-        sent = step[Stage.OUTPUT].feeds | when(Stage.OUTPUT, *VISITS)
         gated = {
-            "source_connection": (when(Stage.STEP, Op.LOAD), Value.cast(source.connection)),
-            "source_drives": (altering(Stage.DRIVE), Value.cast(source.drives)),
-            "source_output": (sent, source.output),
-            "source_lowest": (altering(Stage.LIMITS), source.lowest),
-            "source_highest": (altering(Stage.LIMITS), source.highest),
-            "source_wears": (altering(Stage.WEAR), Value.cast(source.wears)),
-            "source_note": (step[Stage.NOTE].note.any(), source.note),
-            "input": (when(Stage.INPUT, Op.AIM, *VISITS), self.soma.input),
-            "scale": (when(Stage.INPUT, *VISITS), self.soma.scale),
-            "misses": (step[Stage.OUTPUT].judges, self.comparator.misses),
-            "desired": (when(Stage.DESIRE, Op.DITHER, flag="closes"), self.dither.desired),
-            "hidden_error": (self.dither.found.valid, self.dither.found.error),
-            "verdict": (self.sequencer.deciding, Cat(Const(1), self.verdict.missed, self.verdict.wrong)),
+            "source_row": (when(Stage.ROW, *SUMS, Op.DITHER), source.row),
+            "source_drives": (alters[Stage.DRIVE], Value.cast(source.drives)),
+            "source_lowest": (alters[Stage.PUSH], source.lowest),
+            "source_highest": (alters[Stage.PUSH], source.highest),
+            "source_wears": (alters[Stage.PUSH], Value.cast(source.wears)),
+            "source_note": (source.note.valid, source.note.value),
+            "return_input": (when(Stage.RETURN, *CALLS), returned.called.sum.input),
+            "return_scale": (when(Stage.RETURN, *CALLS), returned.called.sum.scale),
+            "return_demand": (when(Stage.DEMAND, Op.DITHER), returned.demand),
+            "desired": (when(Stage.DESIRE, Op.DITHER) & step[Stage.DESIRE].closes, self.dither.desired),
+            "verdict": (
+                self.sequencer.deciding,
+                Cat(Const(1), answer.missed, answer.wrong, self.verdict.heard),
+            ),
         }
-        places = ("op", "neuron", "row", "lane", "slot", "into", "sheet", "link")
-        alters = [lane.alter for lane in self.lanes]
+        first, changes = step[Stage.STEP], [lane.alter for lane in self.lanes]
         return {
-            **{f"source_{name}": source.step[name] for name in places},
-            "source_flags": Cat(*(source.step[name] for name in FLAGS), source.step.note),
-            "return_first": self.collector.bus.first,
-            "return_second": self.collector.bus.second,
+            **{f"step_{name}": first[name] for name in ("op", "neuron", "lane", "slot", "into", "constants")},
+            "step_flags": Cat(*(first[name] for name in FLAGS), first.note),
+            "source_output": source.output,
             **{name: Mux(valid, value, 0) for name, (valid, value) in gated.items()},
-            "weight": [Mux(alter.moves, alter.altered.weight, 0) for alter in alters],
-            "catalyst": [Mux(alter.moves, alter.altered.catalyst, 0) for alter in alters],
+            **{f"judged_{name}": self.judged[name] for name in ("valid", "last", "output")},
+            "weight": [Mux(alter.moves, alter.altered.weight, 0) for alter in changes],
+            "catalyst": [Mux(alter.moves, alter.altered.catalyst, 0) for alter in changes],
         }

@@ -1,37 +1,32 @@
-"""The body of every neuron in turn: its input from the return bus, and its output through the sigmoid."""
+"""The body of every neuron in turn: from its input, through the sigmoid, to its output."""
 
-from amaranth import Cat, Module, Mux, Signal
-from amaranth.lib import data, wiring
+from amaranth import Module
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from aplysia.golden.lilarti import formats as f
-from aplysia.golden.lilarti.params import LilartiParams, address_bits
-from aplysia.golden.lilarti.program import Op, Stage
-from aplysia.golden.lilarti.registers import Region
-from aplysia.hdl.lilarti import ram
-from aplysia.hdl.lilarti.buses import INPUT, OUTPUT, SCALE, VISITS, does, return_bus, step_layout, sums_layout
-from aplysia.hdl.lilarti.pipeline import Staged, clamp, saturate
-
-RANGE = ram.layout(Region.SHEET_RANGES)
+from aplysia.golden.lilarti.params import LilartiParams
+from aplysia.golden.lilarti.program import Stage
+from aplysia.golden.lilarti.registers import Contents, Region
+from aplysia.hdl.lib.arithmetic import clamp
+from aplysia.hdl.lib.pipeline import Staged
+from aplysia.hdl.lib.ram import Ram
+from aplysia.hdl.lilarti.buses import INPUT, OUTPUT, step_layout
+from aplysia.hdl.lilarti.tables import ACCESS, Tables
 
 
 class Soma(wiring.Component):
-    """Takes a step every cycle, and holds each neuron's input and the scale of its activity.
+    """Takes a `step` every cycle, and its neuron's `input` in stage `RETURN`.
 
-    `step` is taken in stage 1 and `returned` in stage 5. `input` (an I0, when aiming), `scale` and the
-    sheet's `range` are given in stage 6, the input `clamped` to that range in 7, and `output` in 8.
+    It gives that input `clamped` to the sheet's range in stage `CLAMPED`, and the `output` in `FIRED`.
     """
 
-    def __init__(self, params: LilartiParams) -> None:
-        self._params = params
+    def __init__(self, params: LilartiParams, contents: Contents) -> None:
+        self._params, self._contents = params, contents
         super().__init__(
             {
-                "load": In(ram.LOAD),
+                "access": In(ACCESS),
                 "step": In(step_layout(params)),
-                "returned": In(return_bus(params)),
-                "input": Out(INPUT),
-                "scale": Out(SCALE),
-                "range": Out(RANGE),
+                "input": In(INPUT),
                 "clamped": Out(OUTPUT),
                 "output": Out(OUTPUT),
             }
@@ -39,34 +34,18 @@ class Soma(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        params, sums = self._params, sums_layout(self._params)
-        step = Staged(m, "step", Stage.STEP, self.step)
-        inputs = ram.ram(m, "inputs", data.StructLayout({"input": INPUT, "scale": SCALE}), params.neurons)
-        ram.write(m, inputs, step[6].neuron, Cat(self.input, self.scale), does(step[6], *VISITS))
-        before = ram.read(m, inputs, step[Stage.STATE].neuron)
-        start = Staged(m, "start", 4, Mux(does(step[4], Op.AIM, Op.FIRE), 0, before.input))
+        params, sheet = self._params, Staged(m, "sheet", Stage.STEP, self.step.constants)
+        tables = Tables(m, params, self._contents, self.access)
 
-        # A step that calls no lane must not hear a probe's answer that happens to be on the bus.
-        calls = Staged(m, "calls", 4, does(step[4], Op.AIM, Op.FIRE, Op.REFIRE))
-        total = Mux(calls[5], self.returned.first[: sums["total"].width].as_signed(), 0)
-        value = Staged(m, "input", 5, saturate(start[5] + total, INPUT.width))
+        ends = tables.entry(
+            Region.SHEET_RANGES, params.sheets, sheet[Stage.RETURN - 1], "onset", "saturation"
+        )
+        clamped = Staged(
+            m, "clamped", Stage.RETURN, clamp(self.input, ends.onset, ends.saturation)[: OUTPUT.width]
+        )
+        m.d.comb += self.clamped.eq(clamped[Stage.CLAMPED])
 
-        measured = Signal(SCALE)
-        for bit in range(f.LEAST_ACTIVITY_BITS + 1, sums["activity"].width):
-            with m.If(self.returned.second[bit]):
-                m.d.comb += measured.eq(bit - f.LEAST_ACTIVITY_BITS)
-        kept = Staged(m, "kept", 4, before.scale)
-        scale = Staged(m, "scale", 5, Mux(does(step[5], Op.FIRE), measured, kept[5]))
-
-        names = dict.fromkeys(RANGE.members)
-        sheet = ram.constants(m, self.load, Region.SHEET_RANGES, params.sheets, step[5].sheet, **names)
-        clamped = Staged(m, "clamped", 6, clamp(value[6], sheet.onset, sheet.saturation)[: OUTPUT.width])
-
-        bits = address_bits(params.sigmoid_entries)
-        table = ram.constants(m, self.load, Region.SHEET_TABLES, params.sheets, step[6].sheet, sigmoid=bits)
-        entry = table.sigmoid + clamped[7]
-        output = ram.look_up(m, self.load, Region.SIGMOIDS, OUTPUT, params.sigmoid_entries, entry)
-
-        m.d.comb += [self.input.eq(value[6]), self.scale.eq(scale[6]), self.range.eq(sheet)]
-        m.d.comb += [self.clamped.eq(clamped[7]), self.output.eq(output)]
+        table = tables.entry(Region.SHEET_TABLES, params.sheets, sheet[Stage.CLAMPED - 1], "sigmoid")
+        output = tables.words(Region.SIGMOIDS, OUTPUT, params.sigmoid_entries, table.sigmoid + self.clamped)
+        m.d.comb += self.output.eq(Staged(m, "output", Stage.CLAMPED + Ram.LATENCY, output)[Stage.FIRED])
         return m

@@ -13,7 +13,7 @@ from aplysia.golden.steering.registers import COORDINATES, NEURON_BITS, POSES, S
 from aplysia.golden.temperon.formats import STOP
 from aplysia.golden.temperon.registers import TURTLE_STRIDE
 from aplysia.hdl.bus import REQUEST, Probes
-from aplysia.hdl.lilarti.ram import fields
+from aplysia.hdl.lilarti.tables import fields
 from aplysia.hdl.temperon.world import World
 
 

@@ -81,7 +81,10 @@ def held_design(link: Link) -> AnyDesign:
         design = choose(link.identity.processor, link.identity.params)
     except InputError as error:
         raise _wrong_design(link, f"another release of aplysia built it ({error})") from None
-    if not vars(design.params).items() >= link.identity.params.items():
+    if (
+        design.revision != link.identity.revision
+        or not vars(design.params).items() >= link.identity.params.items()
+    ):
         raise _wrong_design(link, "another release of aplysia built it")
     return design
 

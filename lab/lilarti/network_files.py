@@ -1,16 +1,18 @@
 """Saved networks: an `.npz` file with the genome, every connection, the coding and the training record."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
+from msgspec import Meta
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.coding import Coding
 from aplysia.golden.lilarti.genome import FULL_CATALYST, Genome
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
-from aplysia.golden.lilarti.net import Net
+from aplysia.golden.lilarti.net import Net, Success
 from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.files import Archive, refuse_to_replace, save_archive
 from aplysia.lab.lilarti.datasets import Form
@@ -30,13 +32,14 @@ class _About:
     record: Record | None
     bits: int = 16
     scaling: Scaling | None = None
+    success: tuple[Annotated[int, Meta(ge=0, lt=2**11)], Annotated[int, Meta(ge=0, lt=2**16)]] = (0, 0)
 
 
 def save_network(network: Network, path: str | Path, force: bool = False) -> None:
     """Write the whole state, but none of the examples. A file that exists is replaced only with `force`."""
     refuse_to_replace([Path(path)], force)
     genome, coding = genome_toml.format_genome(network.net.genome), network.coding
-    about = _About(genome, network.form, network.record, coding.bits, network.scaling)
+    about = _About(genome, network.form, network.record, coding.bits, network.scaling, network.net.success)
     arrays = vars(network.net.wiring) | {name: getattr(coding, name) for name in _CODING}
     save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), arrays)
 
@@ -49,6 +52,7 @@ def load_network(path: str | Path) -> Network:
     try:
         about = msgspec.convert(saved, _About)
         net = _checked(genome_toml.parse(about.genome), Wiring(**arrays))
+        net = replace(net, success=Success(*about.success))
         coding = _converted(about.scaling, net, about.form) if about.scaling else Coding(about.bits, *coded)
         return Network(net, about.form, coding, about.record, about.scaling)
     except (msgspec.ValidationError, InputError) as error:

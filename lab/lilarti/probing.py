@@ -20,7 +20,7 @@ def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None =
 
     The `forced` neurons are held at the outputs given, as later sheets see them. Nothing is learned.
     """
-    state, held = fast.State.of(net), np.full(net.genome.neurons, -1)
+    state, held = fast.laid_out(net)[0], np.full(net.genome.neurons, -1)
     for place, output in (forced or {}).items():
         limit = net.genome.sheet(place[0]).limit
         held[net.genome.neuron(*place)] = whole_number("a forced output", output, 0, limit)
@@ -31,11 +31,10 @@ def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None =
         state.output[own] = np.where(held[own] < 0, state.output[own], held[own])
         state.desired[own] = state.output[own]
         if sheet["role"] == Role.OUTPUT and state.i0[own].max() > 0:
-            fast.compare(state, index)
             aims = state.i0[own].clip(sheet["onset"], sheet["saturation"])
             state.desired[own] = net.sigmoids[index, aims - sheet["onset"]]
     fast.backward_wave(state)
-    return {name: getattr(state, name) for name in ("input", "i0", "output", "desired", "error")}
+    return {name: getattr(state, name)[: len(held)] for name in ("input", "i0", "output", "desired", "error")}
 
 
 def with_weight(net: Net, source: Place, target: Place, weight: float) -> Net:

@@ -6,26 +6,31 @@ from typing import Any
 import numpy as np
 
 from aplysia.golden.lilarti.formats import Criterion, Role
-from aplysia.golden.lilarti.genome import MAX_OUTPUT, Bundle, Genome, Link, Sheet, Sigmoid
+from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, Bundle, Genome, Link, Sheet, Sigmoid
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.genome.wiring import wire
-from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
-from aplysia.golden.lilarti.registers import CATALYST_BITS
+from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net, Success
 from aplysia.golden.lilarti.start import grow
-from aplysia.sim.lilarti import corners
+
+
+def corners(random: np.random.Generator, low: int, high: int, count: int) -> Ints:
+    """Numbers of every size from `low` to `high`, a third of them at or next to the ends or 0."""
+    spread = random.integers(low, high + 1, count) >> random.choice([0, 0, 0, 2, 5, 9], count)
+    special = random.choice([low, low + 1, -1, 0, 1, high - 1, high], count)
+    return np.where(random.random(count) < 1 / 3, special, spread).clip(low, high)
 
 
 def random_case(seed: int, *, side: int = 4, hidden: int = 3, wild: bool = False) -> tuple[Net, Ints]:
     """A net and six examples, one silent and one at full strength.
 
-    A `wild` net has weights from one limit to the other, and catalysts from fresh to spent.
+    A `wild` net has weights from one limit to the other, catalysts from fresh to worn, and may be surprised.
     """
     net, random = grow(random_genome(seed, side=side, hidden=hidden), seed), np.random.default_rng(seed)
     if wild:
         wiring, limits = net.wiring, net.links[net.wiring.link, 0]
         weight = corners(random, -16384, 16384, len(wiring)).clip(limits["lowest"], limits["highest"])
-        catalyst = corners(random, 1, 2**CATALYST_BITS - 1, len(wiring))
-        net = net.learned(weight, catalyst * (wiring.catalyst > 0))
+        catalyst = corners(random, 1, FULL_CATALYST, len(wiring))
+        net = net.learned(weight, catalyst * (wiring.catalyst > 0), Success(seed % 700, 20_000))
     shape = 6, len(net.neurons(Role.SENSOR))
     examples = random.integers(0, MAX_OUTPUT + 1, shape) * random.integers(0, 2, shape)
     examples[0], examples[1] = 0, MAX_OUTPUT
@@ -57,6 +62,7 @@ def story(engine: LilartiRunner, net: Net, examples: Ints, attempts: int = 3) ->
     engine.load(net)
     engine.store(examples)
     told = {criterion.name: engine.teach(order, attempts, criterion) for criterion in reversed(Criterion)}
-    wiring = engine.read().wiring
+    learned = engine.read()
+    wiring, told["success"] = learned.wiring, np.array(learned.success)
     told |= {"outputs": engine.present(order), "weight": wiring.weight, "catalyst": wiring.catalyst}
     return {name: values.tolist() for name, values in told.items()}

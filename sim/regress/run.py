@@ -100,7 +100,7 @@ def saved_job(path: Path) -> Job:
     try:
         suite = suites.find(case.suite)
         suite.params(case.design)
-        suite.parse(case)
+        case = msgspec.structs.replace(case, design=suite.saved_design(case.design, suite.parse(case)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Job(case.suite, str(path), saved=case)

@@ -1,6 +1,5 @@
 """Turns a net into the contents of the dither processor's RAMs."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -12,14 +11,13 @@ from numpy.typing import NDArray
 from aplysia.golden.bus import Requests
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import registers
-from aplysia.golden.lilarti.compiler.placement import Connection, Part, Placement
-from aplysia.golden.lilarti.compiler.schedule import Program, schedule
-from aplysia.golden.lilarti.formats import Role
-from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.net import Ints, Net
-from aplysia.golden.lilarti.params import LIMITS, LilartiParams, address_bits
-from aplysia.golden.lilarti.program import BLOCK, Instruction
-from aplysia.golden.lilarti.registers import MAX_SENSORS, ROW_BITS, Region, write, write_fields
+from aplysia.golden.lilarti.compiler.placement import Placement
+from aplysia.golden.lilarti.compiler.schedule import Program, write_program
+from aplysia.golden.lilarti.formats import DESIRE_SHIFT, Role
+from aplysia.golden.lilarti.net import Ints, Net, Success
+from aplysia.golden.lilarti.params import LIMITS, LilartiParams
+from aplysia.golden.lilarti.program import BLOCK, Instruction, mask_bits
+from aplysia.golden.lilarti.registers import MAX_SENSORS, ROW_BITS, Region, field, read, write, write_fields
 
 
 class Image:
@@ -28,64 +26,66 @@ class Image:
     def __init__(self, net: Net, lanes: int) -> None:
         self.net, self.lanes = net, lanes
         self._sensors = net.neurons(Role.SENSOR)
-        self._is_sensor = np.isin(np.arange(net.genome.neurons), self._sensors)
-        self.numbers = np.where(self._is_sensor, np.cumsum(self._is_sensor), np.cumsum(~self._is_sensor)) - 1
-        """Each neuron's number among the sensors, or among the other neurons."""
-        self.example_blocks = -(-len(self._sensors) // BLOCK)
-        self._sheets = np.flatnonzero(net.sheets["role"] != Role.SENSOR)
+        self.example_blocks = _round_up(len(self._sensors), mask_bits(lanes)) // BLOCK
         learning = np.unique(net.wiring.link[net.wiring.catalyst > 0])
         self._links = _distinct(net.links[link].tobytes() for link in learning)
         self._sigmoids, self._inverses = _Tables(), _Tables()
-        self._constants = [self._sheet_constants(index) for index in self._sheets.tolist()]
-
-    @cached_property
-    def placement(self) -> Placement:
-        """Where each neuron and connection is."""
-        wiring = self.net.wiring
-        # A link that never learns may share rows with any.
-        link = np.array([self._links.get(row.tobytes(), 0) for row in self.net.links], np.int64)
-        columns = (
-            self.numbers[wiring.target],
-            wiring.kind,
-            self._is_sensor[wiring.source],
-            self.numbers[wiring.source],
-            link[wiring.link],
+        sheets = [self._sheet_constants(index) for index in range(len(net.sheets))]
+        self._sheets = _distinct(filter(None, sheets))
+        self.placement = Placement(
+            net,
+            lanes,
+            np.array([self._sheets.get(constants, 0) for constants in sheets]),
+            # A link that never learns may share rows with any.
+            np.array([self._links.get(row.tobytes(), 0) for row in net.links], np.int64),
         )
-        return Placement(self._parts(), map(Connection, *(column.tolist() for column in columns)), self.lanes)
+        """Where each neuron and connection is."""
+        self.numbers = self.placement.numbers
+        """Each neuron's number among the sensors, or among the other neurons."""
 
     @cached_property
     def program(self) -> Program:
         """What the sequencer runs."""
-        return schedule(self.placement)
+        return write_program(self.placement)
 
-    def needs(self) -> Iterable[tuple[str, int]]:
-        """How much the net takes of each capacity of `LilartiParams`, the quickest to work out first."""
+    def needs(self) -> dict[str, int]:
+        """How much the net takes of each capacity. If no design can hold it, no program is written for it."""
         if len(self._sensors) > MAX_SENSORS:
             raise InputError(
                 f"the net has {len(self._sensors):,} sensors, and a design takes {MAX_SENSORS:,}"
             )
-        yield "neurons", self.net.genome.neurons - len(self._sensors)
-        yield "sheets", len(self._sheets)
-        yield "links", len(self._links)
-        yield "sigmoid_entries", len(self._sigmoids.entries)
-        yield "inverse_entries", len(self._inverses.entries)
-        yield "example_values", self.example_blocks * BLOCK
-        yield "groups", len(self.placement.groups)
-        yield "rows", self.placement.rows
-        yield "instructions", sum(map(len, self.program))
+        needs = {
+            "rows": self.placement.rows,
+            "groups": self.placement.slot_count,
+            "neurons": self.net.genome.neurons - len(self._sensors),
+            "sheets": len(self._sheets),
+            "links": len(self._links),
+            "sigmoid_entries": len(self._sigmoids.entries),
+            "inverse_entries": len(self._inverses.entries),
+            "example_values": self.example_blocks * BLOCK,
+        }
+        if all(need <= LIMITS[name][1] for name, need in needs.items()):
+            needs["instructions"] = sum(map(len, self.program))
+        return needs
 
     def check(self, params: LilartiParams) -> None:
-        """Refuse a design that is too small, naming the figure that is too big."""
-        for name, need in self.needs():
-            if need > (have := getattr(params, name)):
-                raise InputError(
-                    f"the net does not fit: it needs {name} = {need:,}, and the design has {have:,}"
-                )
+        """Refuse a design that is too small, naming every capacity that falls short."""
+        _refuse_shortfalls(self.needs(), vars(params), "the design has")
 
     @property
     def connections(self) -> Ints:
         """The index of each connection in `Region.CONNECTION`, in the order of the net's wiring."""
-        return self.placement.lane << ROW_BITS | self.placement.row
+        return np.asarray(self.placement.lane << ROW_BITS | self.placement.row)
+
+    def state_requests(self) -> Requests:
+        """The reads of all that learning changes."""
+        return np.concatenate([read(Region.CONNECTION, self.connections), read(Region.SUCCESS)])
+
+    def learned(self, words: NDArray[np.uint32]) -> Net:
+        """The net as it is in a processor that answers `state_requests` with these words."""
+        weight, catalyst = (field(Region.CONNECTION, name, words[:-1]) for name in ("weight", "catalyst"))
+        success = (int(field(Region.SUCCESS, name, words)[-1]) for name in Success._fields)
+        return self.net.learned(weight, catalyst, Success(*success))
 
     def requests(self) -> Requests:
         """The writes that load the net. They leave nothing that it uses as it was before."""
@@ -96,7 +96,7 @@ class Image:
             for negative, sign in enumerate(("excitation", "inhibition"))
             for name in ("rate", "wear")
         } | {name: rates[name][:, 0] for name in ("lowest", "highest")}
-        sheets = {name: [row[name] for row in self._constants] for name in _fields(registers.SHEET)}
+        sheets = {name: [dict(row)[name] for row in self._sheets] for name in _fields(registers.SHEET)}
         program = dict(zip(Instruction._fields, zip(*lines, strict=True), strict=True))
         loop = {"first": len(self.program.presentation), "last": len(lines) - 1}
         tables = (Region.SIGMOIDS, self._sigmoids.entries), (Region.INVERSES, self._inverses.entries)
@@ -111,6 +111,7 @@ class Image:
                 *(write_fields(region, np.arange(len(rates)), links) for region in registers.LINK),
                 *(write_fields(region, np.arange(len(lines)), program) for region in registers.LINE),
                 write_fields(Region.LOOP, 0, loop),
+                write_fields(Region.SUCCESS, 0, self.net.success._asdict()),
             ]
         )
 
@@ -134,36 +135,19 @@ class Image:
             Region.CONNECTION, lane << ROW_BITS | row, {"weight": weight, "catalyst": catalyst}
         )
 
-    def _sheet_constants(self, index: int) -> dict[str, int]:
+    def _sheet_constants(self, index: int) -> tuple[tuple[str, int], ...]:
+        """What the hub knows of a sheet. An output sheet shares with none, since only some may be taught."""
         sheet = dict(zip(self.net.sheets.dtype.names or (), self.net.sheets[index].tolist(), strict=True))
+        if sheet["role"] == Role.SENSOR:
+            return ()
         sigmoid = self.net.sigmoids[index, : sheet["saturation"] - sheet["onset"] + 1]
-        inverse = self.net.inverses[index, : sheet["limit"] + 1]
-        return sheet | {
+        inverse = self.net.desired_inputs[index, : (sheet["limit"] >> DESIRE_SHIFT) + 1]
+        sheet |= {
             "compares": sheet["role"] == Role.OUTPUT,
             "sigmoid": self._sigmoids.place(sigmoid) - sheet["onset"],
             "inverse": self._inverses.place(inverse) if sheet["role"] == Role.HIDDEN else 0,
         }
-
-    def _parts(self) -> list[Part]:
-        net, wiring = self.net, self.net.wiring
-        target = net.sheet_of[wiring.target]
-        joins = np.unique(np.stack([target, wiring.kind, net.sheet_of[wiring.source]]), axis=1)
-        feeding = defaultdict(list)
-        for sheet, kind, source in joins.T.tolist():
-            feeding[sheet, kind].append(source)
-        learners = set(np.unique(target[wiring.catalyst > 0]).tolist())
-        parts: dict[int, Part] = {}
-        for number, index in enumerate(self._sheets.tolist()):
-            sheet = net.sheets[index]
-            parts[index] = Part(
-                number=number,
-                neurons=range(self.numbers[sheet["first"]], self.numbers[sheet["stop"] - 1] + 1),
-                sources=frozenset(parts.get(source, source) for source in feeding[index, Kind.INPUT]),
-                teachers=frozenset(parts.get(source, source) for source in feeding[index, Kind.I0]),
-                lateral=bool(sheet["lateral"]),
-                learns=index in learners,
-            )
-        return list(parts.values())
+        return ("own", index * sheet["compares"]), *((name, sheet[name]) for name in _fields(registers.SHEET))
 
 
 @lru_cache(maxsize=1)
@@ -185,15 +169,39 @@ def example_requests(outputs: NDArray[np.int16], first_block: int) -> Requests:
 
 
 def design_for(net: Net, base: LilartiParams | None = None) -> LilartiParams:
-    """`base`, or the default design, with each capacity that the net exceeds raised to a power of two."""
+    """`base`, or the default design, with each capacity that the net exceeds raised.
+
+    It goes up in steps of at most a quarter, so that like nets share a design and its build.
+    """
     base = base or LilartiParams()
-    larger = {}
-    for name, need in compiled(net, base.lanes).needs():
-        if need > (most := LIMITS[name][1]):
-            raise InputError(f"the net does not fit: it needs {name} = {need:,}, and the most is {most:,}")
-        if need > getattr(base, name):
-            larger[name] = 1 << address_bits(need)
-    return replace(base, **larger)
+    needs = _possible_needs(net, base.lanes)
+    short = {name: need for name, need in needs.items() if need > getattr(base, name)}
+    return replace(base, **{name: _round_up(n, 1 << max(n.bit_length() - 3, 0)) for name, n in short.items()})
+
+
+def smallest_design(net: Net, lanes: int, examples: int = 2) -> LilartiParams:
+    """The design with no room to spare for a net and that many of its examples."""
+    needs = _possible_needs(net, lanes)
+    needs["example_values"] *= examples
+    return LilartiParams(lanes=lanes, **{name: max(need, LIMITS[name][0]) for name, need in needs.items()})
+
+
+def _possible_needs(net: Net, lanes: int) -> dict[str, int]:
+    needs = compiled(net, lanes).needs()
+    _refuse_shortfalls(needs, {name: most for name, (_, most) in LIMITS.items()}, "the most is")
+    return needs
+
+
+def _refuse_shortfalls(needs: dict[str, int], room: dict[str, int], has: str) -> None:
+    short = [
+        f"{name} = {need:,}, and {has} {room[name]:,}" for name, need in needs.items() if need > room[name]
+    ]
+    if short:
+        raise InputError(f"the net does not fit: it needs {'; '.join(short)}")
+
+
+def _round_up(count: int, step: int) -> int:
+    return -(-count // step) * step
 
 
 class _Tables:

@@ -1,177 +1,178 @@
 """Where a net's neurons and connections go: neurons to lanes, and connections to rows of the lanes' RAMs."""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.program import BLOCK
-
-
-@dataclass(eq=False, kw_only=True)
-class Part:
-    """A sheet that has connections, as the compiler sees it."""
-
-    number: int
-    """Its place among such sheets."""
-    neurons: range
-    """Its neurons, numbered among those of such sheets."""
-    sources: frozenset[Hashable]
-    """The sheets that drive it: a `Part`, or the number of a sheet of sensors."""
-    teachers: frozenset[Hashable]
-    """Likewise those that reach its I0 terminals."""
-    lateral: bool
-    learns: bool
-    level: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        below = [sheet.level for sheet in self.sources | self.teachers if isinstance(sheet, Part)]
-        self.level = 1 + max(below, default=0)
-
-    @property
-    def dithered(self) -> bool:
-        """Whether the backward wave gives it a goal, as I0 gives one to a sheet with teachers."""
-        return self.learns and not self.teachers
-
-    @property
-    def has_error(self) -> bool:
-        """Whether the sheets below dither against it."""
-        return self.learns or bool(self.teachers)
-
-
-class Connection(NamedTuple):
-    """The target is numbered as in `Part.neurons`, and so is the source unless it is among the sensors."""
-
-    target: int
-    kind: int
-    example: bool
-    source: int
-    link: int
-    """The number of the constants that it learns by."""
+from aplysia.golden.lilarti.net import Ints, Net
+from aplysia.golden.lilarti.program import Instruction, Op, is_slim, mask_bits
 
 
 class Run(NamedTuple):
-    """Neighbouring neurons of one sheet and one block. That of bit `b` is in lane `lane + b`."""
+    """Neurons of one sheet in neighbouring lanes of one bank."""
 
-    part: Part
-    block: int
-    mask: int
-    lane: int
-
-
-class Fan(NamedTuple):
-    """A group's connections by one link from one block. Those from bit `b` are in row `row + b`."""
-
-    example: bool
-    block: int
-    mask: int
-    row: int
-    link: int
-
-    @property
-    def span(self) -> int:
-        """The bits that have a row: those of the mask, and any gaps between them."""
-        return (1 << self.mask.bit_length()) - (self.mask & -self.mask)
+    sheet: int
+    lanes: range
+    ends: bool
+    """Whether the last of them is the last of the sheet."""
 
 
 @dataclass(eq=False)
 class Group:
-    """Neurons, one to a lane, whose sums of one kind are added up together and kept in `slot`."""
+    """Neurons, one to a lane, whose sums are added up together and kept in `slot`."""
 
-    kind: Kind
     slot: int
-    runs: list[Run]
-    fans: list[Fan] = field(default_factory=list)
+    first: int
+    """The number of the neuron in lane 0."""
+    level: int
+    role: Role
+    runs: list[Run] = field(default_factory=list)
+    aim_slot: int = 0
+    """Where the sums to an output group's I0 are kept."""
 
     @property
-    def part(self) -> Part:
-        """One of its sheets. They are all alike in what the schedule asks of a group."""
-        return self.runs[0].part
+    def size(self) -> int:
+        return self.runs[-1].lanes.stop if self.runs else 0
+
+
+class Fan(NamedTuple):
+    """A group's connections by one link from some sources that one instruction can name."""
+
+    line: Instruction
+    """A `SWEEP` over them, with the constants of their sheet."""
+    link: int
+    """The number of the constants that they learn by."""
 
 
 def bits(mask: int) -> list[int]:
     """The places of a mask's set bits, lowest first."""
-    return [bit for bit in range(BLOCK) if mask >> bit & 1]
-
-
-def teams(parts: Iterable[Part], kind: Kind = Kind.INPUT) -> list[list[Part]]:
-    """The sheets that can share lanes for sums of a kind, because one broadcast serves them all."""
-    likeness: Callable[[Part], Hashable] = {
-        Kind.INPUT: lambda part: (part.level, part.sources, part.teachers, part.learns),
-        Kind.I0: lambda part: (part.level, part.teachers),
-    }[kind]
-    alike = defaultdict(list)
-    for part in parts:
-        alike[likeness(part)].append(part)
-    return list(alike.values())
+    return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
 
 
 class Placement:
-    """The groups of a net on `lanes` lanes, and the `row` and `lane` of each of its connections."""
+    """The groups of a net on `lanes` lanes, and the `row` and `lane` of each of its connections.
 
-    def __init__(self, parts: list[Part], connections: Iterable[Connection], lanes: int) -> None:
-        self.parts = parts
+    `sheet_constants` and `link_constants` give the number of each sheet's and each link's constants.
+    """
+
+    def __init__(self, net: Net, lanes: int, sheet_constants: Ints, link_constants: Ints) -> None:
+        self.net, self.lanes, self.sheet_constants = net, lanes, sheet_constants
         self.groups: list[Group] = []
-        for team in teams(parts):
-            for runs in _deal(team, lanes):
-                self._add(Kind.INPUT, runs)
-                # A neuron keeps its lane for its own sheet's links, so that its note goes to the right one.
-                for part, own in itertools.groupby(runs, key=lambda run: run.part):
-                    if part.lateral:
-                        self._add(Kind.LATERAL, list(own))
-        for team in teams((part for part in parts if part.teachers), Kind.I0):
-            for runs in _deal(team, lanes):
-                self._add(Kind.I0, runs)
-        self._seats = {
-            (group.kind, run.block * BLOCK + bit): (group, run.lane + bit)
-            for group in self.groups
-            for run in group.runs
-            for bit in bits(run.mask)
-        }
-        self.rows = 0
-        self.row, self.lane = np.array(self._connect(connections), np.int64).reshape(-1, 2).T
+        self.numbers = np.zeros(net.genome.neurons, np.int64)
+        """Each neuron's number among the sensors, or among the other neurons."""
+        self.slots = np.zeros(net.genome.neurons, np.int64)
+        """The slot of each neuron's group."""
+        sensors = net.neurons(Role.SENSOR)
+        self.numbers[sensors] = np.arange(len(sensors))
+        for level, role, sheet in self._in_order():
+            self._deal(sheet, level, role)
+        outputs = [group for group in self.groups if group.role == Role.OUTPUT]
+        for slot, group in enumerate(outputs, len(self.groups)):
+            group.aim_slot = slot
+        self.slot_count = len(self.groups) + len(outputs)
+        self._connect(link_constants)
 
-    def home(self, run: Run) -> Group:
-        """The group that adds up a run's inputs, and so holds its notes."""
-        return self._seats[Kind.INPUT, run.block * BLOCK + bits(run.mask)[0]][0]
+    def _in_order(self) -> list[tuple[int, Role, int]]:
+        """The sheets that have connections, each on a higher level than any that reaches it."""
+        genome, roles = self.net.genome, self.net.sheets["role"]
+        place = {sheet.name: index for index, sheet in enumerate(genome.sheets)}
+        levels = [0] * len(place)
+        for source, target in sorted((place[link.source], place[link.target]) for link in genome.links):
+            if source != target and roles[target] != Role.SENSOR:
+                levels[target] = max(levels[target], levels[source] + 1)
+        return sorted((levels[n], Role(role), n) for n, role in enumerate(roles) if role != Role.SENSOR)
 
-    def _add(self, kind: Kind, runs: list[Run]) -> None:
-        self.groups.append(Group(kind, len(self.groups), runs))
+    def _deal(self, sheet: int, level: int, role: Role) -> None:
+        """Give a sheet's neurons the next lanes. It joins a like group unless that would split it more."""
+        left = range(*self.net.sheets[sheet][["first", "stop"]].tolist())
+        group, width = self.groups[-1] if self.groups else Group(0, 0, -1, role), mask_bits(self.lanes)
+        joins = (group.level, group.role) == (level, role) and group.size <= -len(left) % self.lanes
+        while left:
+            if not joins or group.size == self.lanes:
+                self.groups.append(group := Group(len(self.groups), group.first + group.size, level, role))
+            lane, joins = group.size, True
+            count = min(len(left), self.lanes - lane, width - lane % width)
+            self.numbers[left[:count]] = group.first + lane + np.arange(count)
+            self.slots[left[:count]], left = group.slot, left[count:]
+            group.runs.append(Run(sheet, range(lane, lane + count), not left))
 
-    def _connect(self, connections: Iterable[Connection]) -> list[tuple[int, int]]:
-        masks: dict[tuple[int, bool, int, int, int], int] = defaultdict(int)
-        seen: Counter[Connection] = Counter()
-        places = []
-        for connection in connections:
-            target, kind, example, source, link = connection
-            group, lane = self._seats[Kind(kind), target]
-            block, bit = divmod(source, BLOCK)
-            # A second connection between the same two neurons needs a row of its own.
-            key = (group.slot, example, block, link, seen[connection])
-            seen[connection] += 1
-            masks[key] |= 1 << bit
-            places.append((key, bit, lane))
-        fans = {}
-        for key, mask in sorted(masks.items()):
-            slot, example, block, link, _ = key
-            fans[key] = fan = Fan(example, block, mask, self.rows - bits(mask)[0], link)
-            self.groups[slot].fans.append(fan)
-            self.rows += fan.span.bit_count()
-        return [(fans[key].row + bit, lane) for key, bit, lane in places]
+    def _connect(self, link_constants: Ints) -> None:
+        """Connections to a group from one source share a row, and each fan's rows follow one another."""
+        net, wiring, width = self.net, self.net.wiring, mask_bits(self.lanes)
+        sensor = net.sheets["role"][net.sheet_of] == Role.SENSOR
+        lane = self.numbers - np.array([group.first for group in self.groups] or [0])[self.slots]
+        # Sources are named by their numbers, or by their lanes if the sequencer is to skip them by their
+        # sums.
+        seated = ~sensor & (not is_slim(self.lanes))
+        bank, bit = np.divmod(np.where(seated, lane, self.numbers), width)
+        names = [~sensor, self.numbers - bit, self.slots, bank, self.sheet_constants[net.sheet_of]]
+        self._sources, source = np.unique(
+            np.column_stack([*names[:2], *(name * seated for name in names[2:])]), axis=0, return_inverse=True
+        )
+        # A second connection between the same two neurons needs a row of its own.
+        place = np.arange(len(wiring))
+        new = np.diff([wiring.target, wiring.kind, wiring.source], prepend=-1).any(axis=0)
+        twin = place - np.maximum.accumulate(place * new)
+        columns = (
+            self.slots[wiring.target],
+            wiring.kind,
+            source[wiring.source],
+            link_constants[wiring.link],
+            twin,
+        )
+        self._shape = [int(column.max(initial=0)) + 1 for column in columns]
+        keys = np.ravel_multi_index(columns, self._shape) * width + bit[wiring.source]
+        self._keys, self.row = np.unique(keys, return_inverse=True)
+        self.lane = lane[wiring.target]
+        self.blank_row = len(self._keys)
+        """A row without connections, for a hidden neuron that has no targets to ask."""
+        drives = (wiring.kind == Kind.INPUT) & (
+            net.sheets["role"][net.sheet_of[wiring.target]] >= Role.HIDDEN
+        )
+        self.rows = self.blank_row + (not np.isin(net.neurons(Role.HIDDEN), wiring.source[drives]).all())
 
+    @cached_property
+    def fans(self) -> dict[tuple[int, Kind], list[Fan]]:
+        """The fans of each kind into the group in each slot, those from sensors first."""
+        fans = defaultdict(list)
+        for slot, kind, fan in self._each_fan():
+            fans[slot, kind].append(fan)
+        return fans
 
-def _deal(team: list[Part], lanes: int) -> Iterator[list[Run]]:
-    """Deal a team's neurons to the lanes, a round at a time."""
-    neurons = [(part, *divmod(neuron, BLOCK)) for part in team for neuron in part.neurons]
-    for first in range(0, len(neurons), lanes):
-        runs = []
-        dealt = enumerate(neurons[first : first + lanes])
-        for (part, block), members in itertools.groupby(dealt, key=lambda seat: seat[1][:2]):
-            seats = [(lane, bit) for lane, (_, _, bit) in members]
-            lane, bit = seats[0]
-            runs.append(Run(part, block, sum(1 << bit for _, bit in seats), lane - bit))
-        yield runs
+    def _each_fan(self) -> Iterator[tuple[int, Kind, Fan]]:
+        key, bit = np.divmod(self._keys, mask_bits(self.lanes))
+        rows = np.flatnonzero(np.diff(key, prepend=-1))
+        columns = (*np.unravel_index(key[rows], self._shape), rows, np.add.reduceat(1 << bit, rows))
+        for into, kind, source, link, _, row, mask in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
+            inner, neuron, slot, bank, constants = self._sources[source].tolist()
+            line = Instruction(Op.SWEEP, mask, neuron, row, slot, into, bank, constants, example=not inner)
+            yield into, Kind(kind), Fan(line, link)
+
+    def sources(self, group: Group, kind: Kind) -> set[Group]:
+        """The groups that reach a group by connections of a kind."""
+        return self._reaching[group.slot, kind]
+
+    @cached_property
+    def _reaching(self) -> dict[tuple[int, int], set[Group]]:
+        net, wiring = self.net, self.net.wiring
+        inner = net.sheets["role"][net.sheet_of[wiring.source]] != Role.SENSOR
+        shape = len(self.groups), len(Kind), len(self.groups)
+        columns = self.slots[wiring.target[inner]], wiring.kind[inner], self.slots[wiring.source[inner]]
+        joins = np.unravel_index(np.unique(np.ravel_multi_index(columns, shape)), shape)
+        reaching = defaultdict(set)
+        for slot, kind, source in zip(*(column.tolist() for column in joins), strict=True):
+            reaching[slot, kind].add(self.groups[source])
+        return reaching
+
+    def levels(self) -> list[list[Group]]:
+        """The groups, from the bottom up."""
+        return [list(groups) for _, groups in itertools.groupby(self.groups, lambda group: group.level)]

@@ -1,13 +1,17 @@
 """Writes the program for a placed net: a presentation, then a pass that repeats until the net is right."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from aplysia.golden.lilarti.compiler.hazards import with_pauses
-from aplysia.golden.lilarti.compiler.placement import Fan, Group, Part, Placement, bits
+from aplysia.golden.lilarti.compiler.placement import Group, Placement, bits
+from aplysia.golden.lilarti.compiler.repeats import rolled_up
+from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome.wiring import Kind
-from aplysia.golden.lilarti.program import BLOCK, Instruction, Note, Op
+from aplysia.golden.lilarti.program import Instruction, Note, Op, is_slim, mask_bits
+
+Lines = Iterator[Instruction]
 
 
 class Program(NamedTuple):
@@ -17,165 +21,150 @@ class Program(NamedTuple):
     waves: list[Instruction]
 
 
-def schedule(placement: Placement) -> Program:
-    """The program that does what the pass model does, with every pause that the pipeline needs."""
-    return Program(with_pauses(_Writer(placement).presentation()), with_pauses(_Writer(placement).waves()))
+def write_program(placement: Placement) -> Program:
+    """The program that does what `spec` does, with every pause that the pipeline needs."""
+    writer = _Writer(placement)
+    sections = ([*lines, Instruction(Op.DECIDE)] for lines in (writer.presentation(), writer.waves()))
+    return Program(*(rolled_up(with_pauses(lines, is_slim(placement.lanes))) for lines in sections))
 
 
 class _Writer:
-    """Writes one section.
-
-    A visit to a run of neurons is put off until a sum needs them. The visit then feeds that sum as it
-    goes, and the work in between has filled the time that its own sums took to come through.
-    """
+    """A neuron's state is its sum, in its lane. Its output is worked out when a target's sum needs it."""
 
     def __init__(self, placement: Placement) -> None:
-        self._placement = placement
-        self._lines: list[Instruction] = []
-        self._visits: deque[Instruction] = deque()
-        by_level = defaultdict(list)
-        for part in placement.parts:
-            by_level[part.level].append(part)
-        self._levels = [set(by_level[level]) for level in sorted(by_level)]
-        dithered = {part for part in placement.parts if part.dithered}
-        self._asked = {part for part in placement.parts if part.has_error and part.sources & dithered}
+        self._placement, self._slim = placement, is_slim(placement.lanes)
+        self._levels = placement.levels()
+        self._split = {
+            member
+            for group in placement.groups
+            if (own := placement.sources(group, Kind.LATERAL)) and (self._slim or own != {group})
+            for member in (group, *own)
+        }
+        """The groups whose links within a sheet cannot be fed straight from their own sums."""
 
-    def presentation(self) -> list[Instruction]:
+    def presentation(self) -> Lines:
         for level in self._levels:
-            self._aim(level)
-            self._settle(level)
-        return self._decide()
+            outputs = _with(Role.OUTPUT, level)
+            yield from self._add_up_aims(outputs)
+            yield from self._settle(level)
+            yield from self._visit(outputs, Op.AIM)
+            yield from self._finish(level)
 
-    def waves(self) -> list[Instruction]:
+    def waves(self) -> Lines:
+        sources = self._placement.sources
+        learners = {group for group in self._placement.groups if group.role >= Role.HIDDEN}
+        stale: set[Group] = set()
+        for level in self._levels:
+            changed = learners | stale
+            stale |= {group for group in level if sources(group, Kind.INPUT) & changed}
+            if stale & self._split.intersection(level):
+                stale |= self._split.intersection(level)
+        changed = learners | stale
+
+        # A hidden group whose sources cannot change has no dither below it, so it can have its gains at once.
+        asks = self._asks()
         for level in reversed(self._levels):
-            hidden = {part for part in level if part.dithered}
-            self._dither(hidden)
-            self._review(hidden & self._asked, Note.ERROR)
+            for group in _with(Role.HIDDEN, level):
+                yield from self._dither(group, asks, Note.ERROR if group in stale else Note.GAIN)
 
-        changed: set[Part] = set()
         for level in self._levels:
-            learners = {part for part in level if part.learns}
-            stale = {part for part in level if part.sources & changed}
-            self._aim({part for part in level if part.teachers & changed})
-            self._review(learners - stale, Note.GAIN)
-            self._settle(learners & stale, note=Note.GAIN)
-            self._settle(stale - learners)
-            self._review({part for part in level - stale - learners if part.teachers})
-            if learners:
-                self._flush()
-            self._settle(learners, Op.ALTER)
-            changed |= learners | stale
-        return self._decide()
+            aiming = [group for group in _with(Role.OUTPUT, level) if sources(group, Kind.I0) & changed]
+            learning = [group for group in level if group in learners]
+            yield from self._add_up_aims(aiming)
+            yield from self._settle([group for group in level if group in stale])
+            yield from self._visit(aiming, Op.AIM)
+            late = [group for group in learning if group in stale or group.role == Role.OUTPUT]
+            yield from self._visit(late, Op.FIRE, Note.GAIN)
+            yield from self._settle(learning, altering=True)
+            yield from self._finish([group for group in level if group in changed])
 
-    def _aim(self, parts: set[Part]) -> None:
-        groups = self._groups(parts, Kind.I0)
+    def _finish(self, groups: list[Group]) -> Lines:
+        """Judge the outputs. A slim design also stores the rest, since its sweeps do not call."""
+        yield from self._visit(
+            [group for group in groups if group.role != Role.OUTPUT and self._slim], Op.FIRE
+        )
+        yield from self._visit(_with(Role.OUTPUT, groups), Op.FIRE, Note.ERROR)
+
+    def _add_up_aims(self, groups: list[Group]) -> Lines:
         for group in groups:
-            self._add_up(group)
-        self._visit(groups, Op.AIM, Note.NONE)
+            yield from _closed([line._replace(into=group.aim_slot) for line in self._sweep(group, Kind.I0)])
 
-    def _settle(self, parts: set[Part], op: Op = Op.SWEEP, note: Note | None = None) -> None:
-        groups = self._groups(parts, Kind.INPUT)
+    def _settle(self, groups: list[Group], altering: bool = False) -> Lines:
+        """Add up the groups' inputs, and then the links within their sheets."""
+        lateral = [group for group in groups if self._placement.fans[group.slot, Kind.LATERAL]]
+        apart = [group for group in groups if group in self._split]
         for group in groups:
-            self._add_up(group, op)
-        self._visit(groups, Op.FIRE, note)
-        # Every sum over a sheet's own links comes before any of its outputs changes again.
-        groups = self._groups(parts, Kind.LATERAL)
-        for group in groups:
-            self._add_up(group)
-        self._visit(groups, Op.REFIRE, note)
+            at_once = group in lateral and group not in apart
+            yield from _closed(self._sweep(group, Kind.INPUT, altering), keeps=at_once)
+            if at_once:
+                yield from _closed(self._sweep(group, Kind.LATERAL))
+        # The groups of a split sheet need each other's first outputs, which their sums will not keep.
+        yield from self._visit(apart, Op.FIRE)
+        for group in apart:
+            if group in lateral:
+                yield from _closed(self._sweep(group, Kind.INPUT), keeps=True)
+                fans = self._placement.fans[group.slot, Kind.LATERAL]
+                yield from _closed([fan.line._replace(slot=0, bank=0, constants=0) for fan in fans])
 
-    def _review(self, parts: set[Part], note: Note | None = None) -> None:
-        self._visit(self._groups(parts, Kind.INPUT), Op.REVIEW, note)
-
-    def _visit(self, groups: list[Group], op: Op, note: Note | None) -> None:
-        """Without a `note`, a sheet with teachers is judged, and leaves its errors for the next pass."""
-        for group in groups:
-            for run in group.runs:
-                part = run.part
-                final = op != Op.AIM and not (op == Op.FIRE and part.lateral)
-                judges = final and note is None and bool(part.teachers)
-                error = Note.ERROR if judges and part in self._asked else Note.NONE
-                visit = Instruction(
-                    op, run.block, run.mask, sheet=part.number, lane=run.lane, slot=group.slot
-                )
-                self._visits.append(
-                    visit._replace(
-                        into=self._placement.home(run).slot,
-                        note=note if final and note else error,
-                        judges=judges,
-                        begins=run.block * BLOCK + bits(run.mask)[0] == part.neurons.start,
-                        ends=run.block * BLOCK + run.mask.bit_length() == part.neurons.stop,
-                    )
-                )
-
-    def _add_up(self, group: Group, op: Op = Op.SWEEP) -> None:
-        """Broadcast a group's sources, by the visits still owed to them where that can be done."""
-        unsent = {fan: fan.mask for fan in group.fans}
-        needed = [
-            place for place, visit in enumerate(self._visits, 1) if any(_fires(visit, f) for f in unsent)
-        ]
+    def _sweep(self, group: Group, kind: Kind, altering: bool = False) -> list[Instruction]:
+        """The lines that broadcast a group's sources. There is at least one, to close the sums."""
         lines = []
-        for _ in range(max(needed, default=0)):
-            visit = self._visits.popleft()
-            fan = next((fan for fan in unsent if _fires(visit, fan) and not visit.mask & ~fan.span), None)
-            # Only the neurons' last visit gives the outputs to add up, and a note needs `into` for itself.
-            again = any(later.op != Op.AIM and _overlap(visit, later) for later in self._visits)
-            if fan and not again and not visit.note:
-                visit = visit._replace(feeds=True, row=fan.row, into=group.slot)
-                unsent[fan] &= ~visit.mask
-            lines.append(visit)
-        sweep = Instruction(op, slot=group.slot, into=group.slot)
-        lines += [
-            sweep._replace(
-                example=fan.example, block=fan.block, mask=mask, feeds=True, row=fan.row, link=fan.link
-            )
-            for fan, mask in unsent.items()
-            if mask
-        ]
-        if not (lines and lines[-1].feeds):
-            lines.append(sweep)
-        first = next((place for place, line in enumerate(lines) if line.feeds), -1)
-        lines[first] = lines[first]._replace(opens=True)
-        lines[-1] = lines[-1]._replace(closes=True)
-        self._lines += lines
+        for line, link in self._placement.fans[group.slot, kind]:
+            calls = not (line.example or self._slim)
+            # A line that skips has to wait longer for its sums. That pays where learning has made many
+            # negative.
+            skips = calls and self._placement.groups[line.slot].role == Role.HIDDEN
+            if altering:
+                lines.append(line._replace(op=Op.ALTER, constants=link, skips=skips))
+            else:
+                lines.append(line._replace(op=Op.FEED if calls else Op.SWEEP, skips=skips))
+        return lines or [Instruction(Op.SWEEP, into=group.slot)]
 
-    def _dither(self, parts: set[Part]) -> None:
-        """Each neuron asks every group that it drives. Neighbours that ask just one share an instruction."""
-        if not parts:
-            return
-        self._flush()
+    def _visit(self, groups: Iterable[Group], op: Op, note: Note = Note.NONE) -> Lines:
+        width = mask_bits(self._placement.lanes)
+        for group in groups:
+            for sheet, lanes, ends in group.runs:
+                bank, first = divmod(lanes.start, width)
+                yield Instruction(
+                    op,
+                    mask=(1 << len(lanes)) - 1 << first,
+                    neuron=group.first + bank * width,
+                    slot=group.aim_slot if op == Op.AIM else group.slot,
+                    bank=bank,
+                    constants=int(self._placement.sheet_constants[sheet]),
+                    closes=ends and (op == Op.AIM or note == Note.ERROR),
+                    note=note,
+                )
+
+    def _asks(self) -> dict[int, list[tuple[int, int]]]:
+        """For each neuron, the slot and the row of each group that it drives and that has errors."""
         asks = defaultdict(list)
-        for group in self._groups(self._asked, Kind.INPUT):
-            for fan in group.fans:
-                for bit in bits(0 if fan.example else fan.mask):
-                    asks[fan.block * BLOCK + bit].append((group.slot, fan.row))
-        for part in sorted(parts, key=lambda part: part.number):
-            shared = None
-            for neuron in part.neurons:
-                block, bit = divmod(neuron, BLOCK)
-                ask = Instruction(Op.DITHER, block, sheet=part.number)
-                lines = [ask._replace(feeds=True, slot=slot, row=row) for slot, row in asks[neuron]] or [ask]
-                lines[0] = lines[0]._replace(opens=True)
-                lines[-1] = lines[-1]._replace(closes=True)
-                mask = self._lines.pop().mask if lines == [shared] else 0
-                self._lines += [line._replace(mask=mask | 1 << bit) for line in lines]
-                shared = lines[0] if len(lines) == 1 else None
+        for group in self._placement.groups:
+            for line, _ in self._placement.fans[group.slot, Kind.INPUT]:
+                if group.role >= Role.HIDDEN and not line.example:
+                    for row, bit in enumerate(bits(line.mask), line.row):
+                        asks[line.neuron + bit].append((group.slot, row))
+        return asks
 
-    def _groups(self, parts: Iterable[Part], kind: Kind) -> list[Group]:
-        return [group for group in self._placement.groups if group.kind == kind and group.part in parts]
-
-    def _flush(self) -> None:
-        self._lines += self._visits
-        self._visits.clear()
-
-    def _decide(self) -> list[Instruction]:
-        self._flush()
-        return [*self._lines, Instruction(Op.DECIDE)]
+    def _dither(self, group: Group, asks: dict[int, list[tuple[int, int]]], note: Note) -> Lines:
+        """Each neuron asks every group that it drives. Neighbours that ask just one share an instruction."""
+        for visit in self._visit([group], Op.DITHER):
+            lines: list[Instruction] = []
+            follows = None
+            for bit in bits(visit.mask):
+                targets = asks[visit.neuron + bit] or [(0, self._placement.blank_row)]
+                if targets == follows and not self._slim:
+                    lines[-1] = lines[-1]._replace(mask=lines[-1].mask | 1 << bit)
+                else:
+                    lines += [visit._replace(mask=1 << bit, into=into, row=row) for into, row in targets]
+                    lines[-1] = lines[-1]._replace(closes=True, note=note)
+                follows = [(into, row + 1) for into, row in targets] if len(targets) == 1 else None
+            yield from lines
 
 
-def _fires(visit: Instruction, fan: Fan) -> bool:
-    return visit.op != Op.AIM and not fan.example and _overlap(visit, fan)
+def _with(role: Role, groups: list[Group]) -> list[Group]:
+    return [group for group in groups if group.role == role]
 
 
-def _overlap(one: Instruction, other: Instruction | Fan) -> bool:
-    return one.block == other.block and bool(one.mask & other.mask)
+def _closed(lines: list[Instruction], keeps: bool = False) -> list[Instruction]:
+    return [*lines[:-1], lines[-1]._replace(closes=True, keeps=keeps)]

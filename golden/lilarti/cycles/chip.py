@@ -7,24 +7,31 @@ from numpy.typing import NDArray
 
 from aplysia.golden.jit import inline
 from aplysia.golden.lilarti.params import LilartiParams, address_bits
-from aplysia.golden.lilarti.program import BLOCK
-from aplysia.golden.lilarti.registers import LINE, LINK, SHEET, SIGNED, WORDS, Region, offsets
+from aplysia.golden.lilarti.program import BLOCK, STRIDES, is_slim, mask_bits
+from aplysia.golden.lilarti.registers import SIGNED, WORDS, Region, offsets
 
 Numbers = NDArray[np.int64]
 Records = NDArray[Any]
 
 PROBES = np.dtype(
-    [(name, np.int64) for name in ("return_first", "return_second")]
-    + [(f"source_{name}", np.uint32) for name in ("neuron", "connection", "drives")]
-    + [(f"source_{name}", np.uint16) for name in ("row", "slot", "into", "flags", "output", "wears")]
-    + [(f"source_{name}", np.int16) for name in ("lowest", "highest", "note")]
-    + [(name, np.int16) for name in ("input", "desired", "hidden_error")]
-    + [(name, np.uint16) for name in ("line", "passes")]
-    + [(f"source_{name}", np.uint8) for name in ("op", "lane", "sheet", "link")]
-    + [(name, np.uint8) for name in ("scale", "misses", "verdict", "teaching")],
+    [("return_demand", np.int32), ("step_neuron", np.uint32), ("source_drives", np.uint32)]
+    + [
+        (name, np.uint16)
+        for name in ("step_slot", "step_into", "source_row", "source_output", "source_wears")
+    ]
+    + [(name, np.int16) for name in ("source_lowest", "source_highest", "source_note", "return_input")]
+    + [(name, np.uint16) for name in ("desired", "judged_output", "line", "passes", "fed")]
+    + [(f"step_{name}", np.uint8) for name in ("op", "lane", "constants", "flags")]
+    + [
+        (name, np.uint8)
+        for name in ("return_scale", "judged_valid", "judged_last", "verdict", "teaching", "margin")
+    ],
     align=True,
 )
-"""The hardware's probes that are not per lane; and `line`, `passes` and `teaching`, for messages."""
+"""The hardware's probes that are not per lane, and a few of the model's own. `line`, `passes` and `teaching`
+are for messages. `fed` is 1 more than the row whose weights are being added up. `margin` is `MARGIN_ZERO`,
+plus a dithered neuron's work, less what its better probe gains."""
+MARGIN_ZERO = 128
 
 
 class Seen(NamedTuple):
@@ -32,43 +39,41 @@ class Seen(NamedTuple):
 
     probes: Records
     weight: NDArray[np.int16]
-    catalyst: NDArray[np.uint16]
+    catalyst: NDArray[np.uint8]
 
 
 def _record(*names: str) -> np.dtype[Any]:
     return np.dtype([(name, np.int64) for name in names])
 
 
-_NEURON = _record("input", "scale", "output", "goal")
+_FIELD_NAMES = [name for region in WORDS if region >= Region.EFFORT for name in WORDS[region]]
+_ENTRY = _record(*_FIELD_NAMES)
+"""The fields of all the words that the host writes to a line, a sheet, a link or a setting."""
+
 _REGISTERS = _record(
     *("state", "wait", "address", "data", "reading", "word", "cycles"),  # the port
-    *("attempts", "recognize", "first", "last", "example", "passes"),  # the task
-    *("line", "mask", "pause", "picking", "fresh"),  # the line being carried out
-    *("missed", "wrong", "most", "wanted", "rival"),  # the verdict
-    *("above", "below"),  # the dither
-    *("neuron_mask", "lane_mask"),  # the widths of two fields of a step
+    *("example", "passes", "missed", "wrong", "taught"),  # the task
+    *("line", "mask", "pause", "picking"),  # the line being carried out
+    *("times", "start", "end", "repeat", *STRIDES),  # the repeat, and how far it has strode
+    *("demanded", "aiming", "most", "judging", "wanted", "rival"),  # the hub; a flag is up within a sheet
+    *("lanes", "mask_bits", "neuron_mask", "lane_mask", "slim", "sense_width", "sealed"),  # the design
 )
-
-
-class Table(NamedTuple):
-    """Records that the host writes a word at a time, and the same memory as rows of numbers."""
-
-    records: Records
-    numbers: Numbers
 
 
 class Chip(NamedTuple):
     """Every RAM and register. Each RAM's depth is rounded up to a power of two, as its address is."""
 
     registers: Records
-    lines: Table
-    sheets: Table
-    links: Table
-    sigmoids: Numbers
-    inverses: Numbers
+    entries: Records
+    """Line, sheet and link `n` share entry `n`, and the settings are in the first."""
+    entry_fields: Numbers
+    """The same memory as rows of numbers."""
+    kept_bits: Numbers
+    """For each of those, the bits that the design keeps."""
+    sigmoids: NDArray[np.int16]
+    inverses: NDArray[np.int16]
     examples: NDArray[np.int16]
-    active_sensors: Numbers
-    active_neurons: Numbers
+    activity: Numbers
     neurons: Records
     taught: Numbers
     # The rest have a column for each lane.
@@ -76,52 +81,51 @@ class Chip(NamedTuple):
     catalyst: NDArray[np.int32]
     running_total: Numbers
     running_activity: Numbers
-    totals: Numbers
+    inputs: Numbers
     activities: Numbers
     notes: Numbers
 
 
-def new_chip(params: LilartiParams) -> Chip:
-    """A processor at power-up."""
+def new_chip(params: LilartiParams, sense_width: int) -> Chip:
+    """A processor at power-up, with empty RAMs."""
 
     def ram(depth: int, *width: int, kind: Any = np.int64) -> NDArray[Any]:
         return np.zeros((1 << address_bits(depth), *width), kind)
 
-    def table(regions: tuple[Region, ...], depth: int) -> Table:
-        records = ram(depth, kind=_record(*_names(regions)))
-        return Table(records, records.view(np.int64).reshape(len(records), -1))
-
-    registers = np.zeros(1, _REGISTERS)
-    registers["neuron_mask"] = 2 ** address_bits(max(params.neurons, params.example_values)) - 1
-    registers["lane_mask"] = 2 ** address_bits(params.lanes) - 1
+    lanes, bits, registers = params.lanes, params.field_bits, np.zeros(1, _REGISTERS)
+    design = (
+        lanes,
+        mask_bits(lanes),
+        (1 << bits["neuron"]) - 1,
+        (1 << bits["lane"]) - 1,
+        is_slim(lanes),
+        sense_width,
+    )
+    registers[["lanes", "mask_bits", "neuron_mask", "lane_mask", "slim", "sense_width"]] = design
+    entries = ram(max(params.instructions, params.sheets, params.links), kind=_ENTRY)
     return Chip(
         registers=registers,
-        lines=table(LINE, params.instructions),
-        sheets=table(SHEET, params.sheets),
-        links=table(LINK, params.links),
-        sigmoids=ram(params.sigmoid_entries),
-        inverses=ram(params.inverse_entries),
+        entries=entries,
+        entry_fields=entries.view(np.int64).reshape(len(entries), -1),
+        kept_bits=np.array([bits.get(name, 64) for name in _FIELD_NAMES]),
+        sigmoids=ram(params.sigmoid_entries, kind=np.int16),
+        inverses=ram(params.inverse_entries, kind=np.int16),
         examples=ram(params.example_values, kind=np.int16),
-        active_sensors=ram(params.example_values // BLOCK),
-        active_neurons=ram(params.neurons // BLOCK),
-        neurons=ram(params.neurons, kind=_NEURON),
-        taught=ram(params.sheets),
-        **{name: ram(params.rows, params.lanes, kind=np.int32) for name in ("weight", "catalyst")},
-        running_total=np.zeros(params.lanes, np.int64),
-        running_activity=np.zeros(params.lanes, np.int64),
-        **{name: ram(params.groups, params.lanes) for name in ("totals", "activities", "notes")},
+        activity=ram(params.example_values // BLOCK),
+        neurons=ram(params.neurons, kind=_record("output", "goal", "leads")),
+        taught=ram(max(params.sheets, params.links)),
+        **{name: ram(params.rows, lanes, kind=np.int32) for name in ("weight", "catalyst")},
+        running_total=np.zeros(lanes, np.int64),
+        running_activity=np.zeros(lanes, np.int64),
+        **{name: ram(params.groups, lanes) for name in ("inputs", "activities", "notes")},
     )
-
-
-def _names(regions: tuple[Region, ...]) -> list[str]:
-    return [name for region in regions for name in WORDS[region]]
 
 
 _FIELDS = np.array(
     [
-        (region, _names(regions).index(name), low, WORDS[region][name], name in SIGNED)
-        for regions in (LINE, SHEET, LINK)
-        for region in regions
+        (region, low, WORDS[region][name], name in SIGNED)
+        for region in WORDS
+        if region >= Region.EFFORT
         for name, low in offsets(region).items()
     ]
 )
@@ -141,9 +145,9 @@ def bit_field(word: int, low: int, bits: int, signed: int = 0) -> int:
 
 
 @inline
-def write_record(table: Table, region: int, index: int, word: int) -> None:
-    """Set the fields of a record that a region's word holds."""
+def write_entry(chip: Chip, region: int, index: int, word: int) -> None:
+    """Set the fields of an entry that a region's word holds."""
     for n in range(len(_FIELDS)):
         if _FIELDS[n, 0] == region:
-            value = bit_field(word, _FIELDS[n, 2], _FIELDS[n, 3], _FIELDS[n, 4])
-            table.numbers[wrapped(table.numbers, index), _FIELDS[n, 1]] = value
+            value = bit_field(word, _FIELDS[n, 1], min(_FIELDS[n, 2], chip.kept_bits[n]), _FIELDS[n, 3])
+            chip.entry_fields[wrapped(chip.entries, index), n] = value

@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 from aplysia.golden.jit import inline
 from aplysia.golden.lilarti import formats as f
-from aplysia.golden.lilarti import rule
-from aplysia.golden.lilarti.cycles.chip import Chip, Seen, wrapped
-from aplysia.golden.lilarti.program import BLOCK, Note, Op, Stage
-
-_DRIVE_BITS, _WEAR_BITS = 14, 5
+from aplysia.golden.lilarti.compiled import rule
+from aplysia.golden.lilarti.cycles.chip import MARGIN_ZERO, Chip, Seen, wrapped
+from aplysia.golden.lilarti.program import Note, Op, Stage
 
 
 class Step(NamedTuple):
@@ -25,48 +23,37 @@ class Step(NamedTuple):
     lane: int
     slot: int
     into: int
-    sheet: int
-    link: int
+    constants: int
+    named: int
+    """0 for the one step of a line whose neurons are all skipped. That step can only close the sums."""
     example: int
-    feeds: int
-    opens: int
     closes: int
-    judges: int
-    begins: int
-    ends: int
+    keeps: int
     note: int
 
 
 @inline
 def carry_out(chip: Chip, step: Step, seen: Seen, now: int) -> None:
     """Do a step of the program."""
-    _announce(step, seen, now)
-    if step.op == Op.DITHER:
-        _dither(chip, step, seen, now)
-        return
-    output = 0
-    if step.op == Op.AIM:
-        _aim(chip, step, seen, now)
-    elif step.op == Op.SWEEP or step.op == Op.ALTER:
-        output = _stored_output(chip, step) if step.feeds else 0
-    else:
-        output = _visit(chip, step, seen, now)
-    seen.probes[now + Stage.OUTPUT.value]["source_output"] = output
-    if step.op == Op.ALTER and step.feeds:
-        _alter(chip, step, output, seen, now)
-    _add_up(chip, step, output)
-
-
-@inline
-def _announce(step: Step, seen: Seen, now: int) -> None:
-    bus = seen.probes[now + Stage.STEP.value]
-    bus["source_op"], bus["source_neuron"] = step.op, step.neuron
-    bus["source_row"], bus["source_lane"] = step.row, step.lane
-    bus["source_slot"], bus["source_into"] = step.slot, step.into
-    bus["source_sheet"], bus["source_link"] = step.sheet, step.link
-    sums = step.feeds | step.opens << 1 | step.closes << 2
-    judging = step.judges | step.begins << 1 | step.ends << 2
-    bus["source_flags"] = step.example | sums << 1 | judging << 4 | step.note << 7
+    shown = seen.probes[now + Stage.STEP.value]
+    shown["step_op"], shown["step_neuron"], shown["step_lane"] = step.op, step.neuron, step.lane
+    shown["step_slot"], shown["step_into"], shown["step_constants"] = step.slot, step.into, step.constants
+    shown["step_flags"] = step.named | step.example << 1 | step.closes << 2 | step.keeps << 3 | step.note << 4
+    if step.named:
+        if step.op <= Op.FEED or step.op == Op.DITHER:
+            seen.probes[now + Stage.ROW.value]["source_row"] = step.row
+        if step.op == Op.SWEEP or step.op == Op.ALTER:
+            output = _stored_output(chip, step)
+            if step.op == Op.ALTER and output:
+                _alter(chip, step, output, seen, now)
+        else:
+            output = _call(chip, step, seen, now)
+        if step.op <= Op.FEED and output:
+            bus = seen.probes[now + Stage.WEIGHT.value]
+            bus["source_output"], bus["fed"] = output, step.row + 1
+            _add(chip, step.row, output)
+    if step.op <= Op.FEED and step.closes:
+        _close(chip, step)
 
 
 @inline
@@ -80,145 +67,130 @@ def _stored_output(chip: Chip, step: Step) -> int:
 
 
 @inline
-def _add_up(chip: Chip, step: Step, output: int) -> None:
+def _add(chip: Chip, row: int, output: int) -> None:
+    total, activity, weight, catalyst = (
+        chip.running_total,
+        chip.running_activity,
+        chip.weight[row],
+        chip.catalyst[row],
+    )
+    for lane in range(len(total)):
+        total[lane] += int(weight[lane]) * output
+        activity[lane] += output if catalyst[lane] else 0
+
+
+@inline
+def _close(chip: Chip, step: Step) -> None:
     total, activity = chip.running_total, chip.running_activity
-    if step.opens:
-        for lane in range(len(total)):
-            total[lane] = activity[lane] = 0
-    if step.feeds and output:
-        for lane in range(len(total)):
-            total[lane] += int(chip.weight[step.row, lane]) * output
-            activity[lane] += output if chip.catalyst[step.row, lane] else 0
-    if step.closes:
-        for lane in range(len(total)):
-            chip.totals[step.into, lane], chip.activities[step.into, lane] = total[lane], activity[lane]
+    for lane in range(len(total)):
+        chip.inputs[step.into, lane] = rule.summed_input(total[lane], 0)
+        chip.activities[step.into, lane] = activity[lane]
+        total[lane] = rule.rounded(total[lane], f.WEIGHT_SHIFT) << f.WEIGHT_SHIFT if step.keeps else 0
+        activity[lane] *= step.keeps
 
 
 @inline
 def _alter(chip: Chip, step: Step, source: int, seen: Seen, now: int) -> None:
-    link = chip.links.records[step.link]
-    rates = link["excitation_rate"], link["inhibition_rate"]
-    wears = link["excitation_wear"], link["inhibition_wear"]
-    drives = source * rates[0] >> f.DRIVE_DROP, source * rates[1] >> f.DRIVE_DROP
-    seen.probes[now + Stage.DRIVE.value]["source_drives"] = drives[0] | drives[1] << _DRIVE_BITS
-    seen.probes[now + Stage.LIMITS.value]["source_lowest"] = link["lowest"]
-    seen.probes[now + Stage.LIMITS.value]["source_highest"] = link["highest"]
-    seen.probes[now + Stage.WEAR.value]["source_wears"] = wears[0] | wears[1] << _WEAR_BITS
+    link, settings = chip.entries[wrapped(chip.entries, step.constants)], chip.entries[0]
+    drives = rule.drive(source, link["excitation_rate"]), rule.drive(source, link["inhibition_rate"])
+    wears, lowest, highest = (
+        (link["excitation_wear"], link["inhibition_wear"]),
+        link["lowest"],
+        link["highest"],
+    )
+    seen.probes[now + Stage.DRIVE.value]["source_drives"] = drives[0] | drives[1] << f.DRIVE_BITS
+    bus = seen.probes[now + Stage.PUSH.value]
+    bus["source_lowest"], bus["source_highest"] = lowest, highest
+    bus["source_wears"] = wears[0] | wears[1] << f.WEAR_BITS
+    surprise, stored = rule.surprised(settings["recent"], settings["usual"]), now + Stage.STORE.value
     for lane in range(len(chip.running_total)):
         old, catalyst = int(chip.weight[step.row, lane]), int(chip.catalyst[step.row, lane])
-        gain = chip.notes[step.slot, lane]
+        gain = chip.notes[step.into, lane]
         if gain and catalyst:
-            rate, wear = (rates[1], wears[1]) if old < 0 else (rates[0], wears[0])
-            new = rule.altered_weight(old, gain, source, rate, catalyst, link["lowest"], link["highest"])
-            left = rule.worn_catalyst(catalyst, new - old, wear)
-            chip.weight[step.row, lane] = seen.weight[now + Stage.STORE.value, lane] = new
-            chip.catalyst[step.row, lane] = seen.catalyst[now + Stage.STORE.value, lane] = left
+            change = rule.weight_step(gain, drives[1] if old < 0 else drives[0], catalyst)
+            new = rule.altered_weight(old, change, gain, lowest, highest)
+            left = rule.altered_catalyst(catalyst, change, new, wears[1] if old < 0 else wears[0], surprise)
+            chip.weight[step.row, lane], chip.catalyst[step.row, lane] = new, left
+            seen.weight[stored, lane], seen.catalyst[stored, lane] = new, left // f.CATALYST_GRAIN
 
 
 # In the hub
 
 
 @inline
-def _call(chip: Chip, step: Step, seen: Seen, now: int) -> tuple[int, int]:
-    """The total and the activity that a lane holds in a slot."""
-    if step.lane >= len(chip.running_total):
-        return 0, 0
-    total, activity = chip.totals[step.slot, step.lane], chip.activities[step.slot, step.lane]
-    bus = seen.probes[now + Stage.RETURN.value]
-    bus["return_first"], bus["return_second"] = rule.rounded(total, f.WEIGHT_SHIFT), activity
-    return total, activity
-
-
-@inline
-def _aim(chip: Chip, step: Step, seen: Seen, now: int) -> None:
-    i0 = rule.summed_input(_call(chip, step, seen, now)[0], 0)
-    chip.neurons[wrapped(chip.neurons, step.neuron)]["goal"] = i0
-    chip.taught[step.sheet] = i0 > 0 or (chip.taught[step.sheet] != 0 and not step.begins)
-    seen.probes[now + Stage.INPUT.value]["input"] = i0
-
-
-@inline
-def _visit(chip: Chip, step: Step, seen: Seen, now: int) -> int:
-    """Fire a neuron, judge it and send its lane a note, as far as the step asks. Returns its output."""
-    number = wrapped(chip.neurons, step.neuron)
-    neuron, sheet = chip.neurons[number], chip.sheets.records[step.sheet]
-    if step.op == Op.FIRE:
-        total, activity = _call(chip, step, seen, now)
-        neuron["input"], neuron["scale"] = rule.summed_input(total, 0), _scale(activity)
-    elif step.op == Op.REFIRE:
-        neuron["input"] = rule.summed_input(_call(chip, step, seen, now)[0], neuron["input"])
-    value, onset, saturation = neuron["input"], sheet["onset"], sheet["saturation"]
-    entry = sheet["sigmoid"] + onset + rule.sigmoid_index(value, onset, saturation)
-    neuron["output"] = output = int(chip.sigmoids[wrapped(chip.sigmoids, entry)])
-    bit = 1 << number % BLOCK
-    chip.active_neurons[number // BLOCK] = chip.active_neurons[number // BLOCK] & ~bit | (
-        bit if output else 0
-    )
-    seen.probes[now + Stage.INPUT.value]["input"] = value
-    seen.probes[now + Stage.INPUT.value]["scale"] = neuron["scale"]
-
-    miss = 0
-    if chip.taught[step.sheet]:
-        miss = rule.output_error(value, neuron["goal"], onset, saturation, sheet["tolerance"])
-    if step.judges:
-        seen.probes[now + Stage.OUTPUT.value]["misses"] = miss != 0
-        _judge(chip, step, neuron["goal"], output, miss)
-    if step.note:
-        note = miss if sheet["compares"] else neuron["goal"]
-        if step.note == Note.GAIN:
-            note = rule.gain(note, 1 << f.LEAST_ACTIVITY_BITS + neuron["scale"])
-        seen.probes[now + Stage.NOTE.value]["source_note"] = note
-        if step.lane < len(chip.running_total):
-            chip.notes[step.into, step.lane] = note
+def _call(chip: Chip, step: Step, seen: Seen, now: int) -> int:
+    """Take a neuron's sum from its lane, and do with it what the step says. Returns its output."""
+    r, neuron = chip.registers[0], chip.neurons[wrapped(chip.neurons, step.neuron)]
+    value, activity, sheet = 0, 0, chip.entries[wrapped(chip.entries, step.constants)]
+    if step.lane < r["lanes"]:
+        value, activity = chip.inputs[step.slot, step.lane], chip.activities[step.slot, step.lane]
+    bits, bus = rule.activity_bits(activity), seen.probes[now + Stage.RETURN.value]
+    bus["return_input"], bus["return_scale"] = value, bits - f.LEAST_ACTIVITY_BITS
+    clamped = rule.clamp(value, sheet["onset"], sheet["saturation"])
+    output = int(chip.sigmoids[wrapped(chip.sigmoids, sheet["sigmoid"] + clamped)])
+    if step.op == Op.AIM:
+        neuron["goal"], neuron["leads"] = clamped, not r["aiming"] or value > r["most"]
+        r["most"], r["aiming"] = value if neuron["leads"] else r["most"], 1 - step.closes
+        chip.taught[step.constants] = r["most"] > 0
+    elif step.op == Op.DITHER:
+        _ask(chip, step, seen, now)
+        if step.closes:
+            neuron["goal"], neuron["leads"] = _dither(chip, step, value, output, seen, now), 0
+        if step.closes and step.note:
+            _note(chip, step, neuron["goal"], bits, seen, now + Stage.HIDDEN_NOTE.value)
+    else:
+        neuron["output"] = output
+    if step.op == Op.FIRE and step.note:
+        error = neuron["goal"]
+        if sheet["compares"]:
+            miss = rule.output_error(value, error, sheet["onset"], sheet["saturation"], sheet["tolerance"])
+            error = miss * chip.taught[step.constants]
+        _note(chip, step, error, bits, seen, now + Stage.NOTE.value)
+        if step.note == Note.ERROR:
+            _judge(chip, step, neuron["leads"], output, error, seen, now)
     return output
 
 
 @inline
-def _scale(activity: int) -> int:
-    """All that the gain needs of an activity: the place of its top bit, above the least that counts."""
-    scale = 0
-    while activity >> f.LEAST_ACTIVITY_BITS + scale > 1:
-        scale += 1
-    return scale
+def _note(chip: Chip, step: Step, error: int, bits: int, seen: Seen, heard: int) -> None:
+    """An error goes to its lane as a gain does, but scaled so that the lane's product with it is a demand."""
+    note = rule.gain(error, bits if step.note == Note.GAIN else f.ERROR_NOTE_BITS)
+    seen.probes[heard]["source_note"] = note
+    if step.lane < chip.registers[0]["lanes"]:
+        chip.notes[step.slot, step.lane] = note
 
 
 @inline
-def _judge(chip: Chip, step: Step, i0: int, output: int, miss: int) -> None:
+def _judge(chip: Chip, step: Step, leads: int, output: int, error: int, seen: Seen, now: int) -> None:
     r = chip.registers[0]
-    if step.begins or i0 > r["most"]:
-        r["rival"] = 0 if step.begins else max(r["rival"], r["wanted"])
-        r["most"], r["wanted"] = i0, output
-    else:
-        r["rival"] = max(r["rival"], output)
-    if miss:
-        r["missed"] = 1
-    if step.ends and r["most"] > 0 and r["wanted"] <= r["rival"]:
-        r["wrong"] = 1
+    r["rival"] = max(r["rival"], r["wanted"] if leads else output) * r["judging"]
+    r["wanted"], r["judging"] = output if leads else r["wanted"], 1 - step.closes
+    r["missed"] |= error != 0
+    if step.closes and chip.taught[step.constants]:
+        r["taught"], r["wrong"] = 1, r["wrong"] | (r["wanted"] <= r["rival"])
+    if not r["passes"]:
+        shown = seen.probes[now + Stage.OUTPUT.value]
+        shown["judged_valid"], shown["judged_last"], shown["judged_output"] = 1, step.closes, output
 
 
 @inline
-def _dither(chip: Chip, step: Step, seen: Seen, now: int) -> None:
-    r = chip.registers[0]
-    neuron, sheet = chip.neurons[wrapped(chip.neurons, step.neuron)], chip.sheets.records[step.sheet]
-    value, output = neuron["input"], neuron["output"]
-    if step.opens:
-        r["above"] = r["below"] = 0
-    if step.feeds:
-        probe = rule.probe_size(output, sheet["limit"], sheet["dither"])
-        above = below = 0
-        for lane in range(len(chip.running_total)):
-            nudge, error = rule.nudge(int(chip.weight[step.row, lane]), probe), chip.notes[step.slot, lane]
-            above += rule.received_error(nudge, error)
-            below += rule.received_error(-nudge, error)
-        seen.probes[now + Stage.OUTPUT.value]["source_output"] = probe
-        bus = seen.probes[now + Stage.DITHER_RETURN.value]
-        bus["return_first"], bus["return_second"] = above, below
-        r["above"] += above
-        r["below"] += below
-    if step.closes:
-        benefit = rule.benefit(r["above"], r["below"], rule.work(value, sheet["onset"], sheet["saturation"]))
-        desired = rule.desired_output(output, benefit, sheet["limit"])
-        inverse = chip.inverses[wrapped(chip.inverses, sheet["inverse"] + desired)]
-        neuron["goal"] = rule.hidden_error(value, inverse, benefit) if desired != output else 0
-        seen.probes[now + Stage.DESIRE.value]["desired"] = desired
-        seen.probes[now + Stage.HIDDEN_ERROR.value]["hidden_error"] = neuron["goal"]
+def _ask(chip: Chip, step: Step, seen: Seen, now: int) -> None:
+    demand = 0
+    for lane in range(len(chip.running_total)):
+        demand += rule.rounded(int(chip.weight[step.row, lane]) * chip.notes[step.into, lane], f.STEP_DROP)
+    seen.probes[now + Stage.DEMAND.value]["return_demand"] = demand
+    chip.registers[0]["demanded"] += demand
+
+
+@inline
+def _dither(chip: Chip, step: Step, value: int, output: int, seen: Seen, now: int) -> int:
+    r, sheet = chip.registers[0], chip.entries[wrapped(chip.entries, step.constants)]
+    probe = rule.probe_size(output, sheet["limit"], sheet["dither"])
+    above, below = rule.received_error(r["demanded"], probe), rule.received_error(r["demanded"], -probe)
+    work = rule.work(value, sheet["onset"], sheet["saturation"])
+    seen.probes[now]["margin"] = rule.clamp(MARGIN_ZERO + work + min(above, below), 0, 255) if work else 0
+    benefit = rule.benefit(above, below, work)
+    desired = rule.desired_output(output, benefit, sheet["limit"])
+    inverse = int(chip.inverses[wrapped(chip.inverses, sheet["inverse"] + (desired >> f.DESIRE_SHIFT))])
+    seen.probes[now + Stage.DESIRE.value]["desired"], r["demanded"] = desired, 0
+    return rule.hidden_error(value, inverse, benefit) if desired != output else 0

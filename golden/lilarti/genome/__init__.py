@@ -16,9 +16,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.lilarti.formats import FULL_CATALYST
 from aplysia.golden.lilarti.genome import checks
 from aplysia.golden.lilarti.genome.checks import GenomeError
-from aplysia.golden.lilarti.genome.link import FULL_CATALYST, MAX_BUNDLES, WEIGHT_ONE, Bundle, Layout, Link
+from aplysia.golden.lilarti.genome.link import MAX_BUNDLES, WEIGHT_ONE, Bundle, Layout, Link
 from aplysia.golden.lilarti.genome.sheet import (
     GENTLE,
     MAX_NEURONS,

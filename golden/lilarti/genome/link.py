@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from aplysia.golden.lilarti.formats import FULL_CATALYST
 from aplysia.golden.lilarti.genome import checks
 from aplysia.golden.lilarti.genome.sheet import MAX_NEURONS, SIZES, Pair, Sheet, Subsheet
 
 WEIGHT_ONE = 16384
 """The whole number that stands for a weight of 1."""
-FULL_CATALYST = 32000
 MAX_BUNDLES = 4096
 
 _EXPONENT = checks.real(-100, 100)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.jit import inline
 from aplysia.golden.lilarti.cycles.chip import bit_field
-from aplysia.golden.lilarti.registers import ANSWER, INPUT_BITS, OUTPUT_BITS
+from aplysia.golden.lilarti.registers import ANSWER, OUTPUT_BITS, Region, offsets
 from aplysia.golden.steering import pupil
 from aplysia.golden.steering.params import MOVES, PATTERNS, WORLD
 from aplysia.golden.steering.registers import NEURON_BITS, POSES, SCRIPT, Line, Register
@@ -19,6 +19,7 @@ REGISTERS = np.dtype(
     [(name, np.int64) for name in ("steps", "line", "asked", "move", "best", "first_output", "passes")]
 )
 _SCRIPT, _POSES, _PASS_BITS = np.array(SCRIPT), np.array(POSES), ANSWER["passes"]
+_OUTPUT_AT = offsets(Region.NEURON)["output"]
 
 
 class Pilot(NamedTuple):
@@ -70,7 +71,7 @@ def hear(pilot: Pilot, word: int) -> None:
         r["passes"] = bit_field(r["passes"] + bit_field(word, 0, _PASS_BITS), 0, WORD_BITS)
         r["move"], r["best"] = STOP, 0
     elif line < Line.RECORD.value:
-        rival, output = MOVES[line - Line.OUTPUTS.value], bit_field(word, INPUT_BITS, OUTPUT_BITS)
+        rival, output = MOVES[line - Line.OUTPUTS.value], bit_field(word, _OUTPUT_AT, OUTPUT_BITS)
         r["move"], r["best"] = pupil.contest(int(r["move"]), int(r["best"]), rival, output)
     elif line == Line.MOTORS:
         r["steps"] -= 1

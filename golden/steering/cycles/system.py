@@ -13,7 +13,6 @@ from aplysia.golden.host import PORTS, Host, Trace, columns, drive, new_host, ob
 from aplysia.golden.jit import inline, jit
 from aplysia.golden.lilarti.cycles import processor as lilarti_cycles
 from aplysia.golden.lilarti.cycles.chip import Chip, Records, Seen
-from aplysia.golden.lilarti.program import DEPTH
 from aplysia.golden.steering.cycles import pilot as pilot_cycles
 from aplysia.golden.steering.cycles.pilot import Pilot
 from aplysia.golden.steering.params import WORLD, SteeringParams
@@ -54,7 +53,7 @@ class SteeringCycles:
         self._lilarti = lilarti_cycles.DitherCycles(params.lilarti)
         self._temperon = temperon_cycles.TemperonCycles(params.temperon)
         self._switch, self._pilot = np.zeros(1, _SWITCH), pilot_cycles.new_pilot()
-        self._inner, self._ahead = new_host(np.zeros(1, REQUEST)), self._lilarti.blank(0)
+        self._inner = new_host(np.zeros(1, REQUEST))
         _reset(self._switch, self._pilot)
 
     def run(self, host: Host, cycles: int) -> Trace:
@@ -68,16 +67,13 @@ class SteeringCycles:
         own = _Own._make([*records, rows(np.int32, 3 * WORLD.turtles)])
         wide = rows(np.int64, lanes), rows(np.uint32, words), rows(np.int32, lanes), rows(np.int32, 3)
         temperon = _Temperon(rows(PORTS), rows(temperon_cycles.PROBES), *wide)
-        ports, seen = rows(PORTS), self._lilarti.blank(cycles)
-        for blank, ahead in zip(seen, self._ahead, strict=True):
-            blank[:DEPTH] = ahead
+        ports, seen = rows(PORTS), self._lilarti.begin(cycles)
 
         parts = self._lilarti.chip, ports, seen, self._temperon.system, temperon
         done = _run(host, self._switch, self._pilot, own, self._inner, *parts)
-        self._ahead = Seen._make(values[done : done + DEPTH] for values in seen)
         traces = {
             "": columns(own.ports) | columns(own.senses) | columns(own.switch) | columns(own.pilot),
-            "lilarti_": columns(ports) | columns(seen.probes) | seen._asdict(),
+            "lilarti_": columns(ports) | self._lilarti.end(seen, done),
             "temperon_": columns(temperon.ports) | columns(temperon.probes) | temperon._asdict(),
         }
         traces[""] |= {name: own.pose[:, axis::3] for axis, name in enumerate(("x", "y", "heading"))}
@@ -117,8 +113,8 @@ def _run(
         turtle_cycles.probe(pilot.turtles, own.senses[now], own.pose[now])
 
         _offer(inner, r, 0, TEMPERON, bus["rst"])
-        ahead = Seen(seen.probes[now:], seen.weight[now:], seen.catalyst[now:])
-        lilarti_cycles.run_cycles(chip, inner, ports[cycle], ahead)
+        drive(inner, ports[now])
+        lilarti_cycles.tick(chip, ports[now], seen, now)
         _offer(inner, r, TEMPERON, PILOT, bus["rst"])
         wide = t.sums[cycle], t.outputs[cycle], t.weights[cycle], t.pose[cycle]
         temperon_cycles.run_cycles(system, inner, t.ports[cycle], t.probes[cycle], *wide)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from aplysia.golden.host import Trace
 from aplysia.golden.lilarti import formats as f
+from aplysia.golden.lilarti import rule
+from aplysia.golden.lilarti.cycles.chip import MARGIN_ZERO
 from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import MAX_OUTPUT, WEIGHT_ONE
@@ -17,16 +19,15 @@ from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import BLOCK, Op, Stage
 from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, Region
+from aplysia.hdl.lilarti.buses import FLAGS
 from aplysia.sim.regress.bus_bins import BUS_BINS, on
 from aplysia.sim.regress.session import Bins
-
-_WHOLE_SUM = 0b1110
-"""The flags of a step that feeds, opens and closes."""
 
 DESIGN_BINS: Bins = {
     "lanes.one": lambda p: p.lanes == 1,
     "lanes.a_power_of_two": lambda p: p.lanes > 1 and p.lanes.bit_count() == 1,
     "lanes.more_than_a_block": lambda p: p.lanes > BLOCK,
+    "lanes.in_two_banks": lambda p: p.lanes > 2 * BLOCK,
     "capacity.not_a_power_of_two": lambda p: p.rows.bit_count() > 1 and p.instructions.bit_count() > 1,
 }
 
@@ -37,46 +38,45 @@ def _reads(trace: Trace, region: Region) -> NDArray[np.bool_]:
 
 def _from_limit(trace: Trace, limit: str) -> Ints:
     """How far each altered weight is above its link's `lowest` or `highest`."""
-    later = Stage.STORE - Stage.LIMITS
+    later = Stage.STORE - Stage.PUSH
     apart = trace["weight"][later:].astype(int) - trace[f"source_{limit}"][:-later, np.newaxis]
     return np.asarray(apart[trace["catalyst"][later:] > 0])
 
 
-def _margins(trace: Trace) -> Ints:
-    """Work less the better probe's gain, for each dither of one step whose neuron has work."""
-    op, cycles = trace["source_op"][: -Stage.DITHER_RETURN], len(trace["source_op"])
-    when = trace["source_neuron"].astype(int) * cycles + np.arange(cycles)
-    visits = np.sort(when[np.flatnonzero((op >= Op.FIRE) & (op <= Op.REVIEW))])
-    asked = np.flatnonzero((op == Op.DITHER) & (trace["source_flags"][: len(op)] & _WHOLE_SUM == _WHOLE_SUM))
-    visit = np.append(visits, -1)[np.searchsorted(visits, when[asked]) - 1]
-    known = visit // cycles == trace["source_neuron"][asked]
-    asked, value = asked[known], trace["input"][visit[known] % cycles + Stage.INPUT - Stage.STEP].astype(int)
-    sheet, answered = trace["sheets"][trace["source_sheet"][asked]], asked + Stage.DITHER_RETURN - Stage.STEP
-    work = abs(value - value.clip(sheet["onset"], sheet["saturation"]))
-    better = np.minimum(trace["return_first"][answered], trace["return_second"][answered])
-    return np.asarray((work + better)[work > 0])
+def _flagged(trace: Trace, flag: str) -> NDArray[np.bool_]:
+    return np.asarray(trace["step_flags"] >> FLAGS.index(flag) & 1 != 0)
+
+
+def _hidden_notes(trace: Trace) -> Ints:
+    later = Stage.HIDDEN_NOTE - Stage.STEP
+    return np.asarray(trace["source_note"][later:][trace["step_op"][:-later] == Op.DITHER])
 
 
 CYCLE_BINS: Bins = {
     **BUS_BINS,
-    **{f"op.{op.name.lower()}": lambda t, op=op: t["source_op"] == op for op in Op if op != Op.DECIDE},
-    "input.saturates_high": lambda t: t["input"] == f.MAX_INPUT,
-    "input.saturates_low": lambda t: t["input"] == -f.MAX_INPUT - 1,
+    **{f"op.{op.name.lower()}": lambda t, op=op: t["step_op"] == op for op in Op if op > Op.REPEAT},
+    "op.repeat": lambda t: on(t, "teaching") & (t["entries"]["op"][t["line"]] == Op.REPEAT),
+    "step.names_no_neuron": lambda t: (t["step_op"] != 0) & ~_flagged(t, "named"),
+    "step.keeps_its_sums": lambda t: _flagged(t, "closes") & _flagged(t, "keeps"),
+    "step.calls_the_second_bank": lambda t: (t["step_op"] >= Op.FEED) & (t["step_lane"] >= 2 * BLOCK),
+    "input.saturates_high": lambda t: t["return_input"] == f.MAX_INPUT,
+    "input.saturates_low": lambda t: t["return_input"] == -f.MAX_INPUT - 1,
     "gain.saturates_high": lambda t: t["source_note"] == f.MAX_GAIN,
     "gain.saturates_low": lambda t: t["source_note"] == -f.MAX_GAIN,
-    "gain.scaled_by_activity": lambda t: t["scale"] >= 4,
-    "hidden_error.positive": lambda t: t["hidden_error"] > 0,
-    "hidden_error.negative": lambda t: t["hidden_error"] < 0,
-    "hidden_error.saturates_high": lambda t: t["hidden_error"] == f.MAX_ERROR,
-    "hidden_error.saturates_low": lambda t: t["hidden_error"] == -f.MAX_ERROR,
+    "gain.scaled_by_activity": lambda t: t["return_scale"] >= 4,
+    "demand.saturates": lambda t: abs(t["return_demand"]) > f.MAX_DEMAND,
+    "hidden_error.positive": lambda t: _hidden_notes(t) > 0,
+    "hidden_error.negative": lambda t: _hidden_notes(t) < 0,
+    "hidden_error.saturates_high": lambda t: _hidden_notes(t) == rule.gain(f.MAX_ERROR, f.ERROR_NOTE_BITS),
+    "hidden_error.saturates_low": lambda t: _hidden_notes(t) == rule.gain(-f.MAX_ERROR, f.ERROR_NOTE_BITS),
     "weight.beyond_one": lambda t: abs(t["weight"].astype(int)) > WEIGHT_ONE,
     "weight.just_above_its_lowest": lambda t: _from_limit(t, "lowest") == 1,
     "weight.just_below_its_highest": lambda t: _from_limit(t, "highest") == -1,
-    "dither.work_equals_the_gain": lambda t: _margins(t) == 0,
-    "dither.work_is_one_less": lambda t: _margins(t) == -1,
+    "dither.work_equals_the_gain": lambda t: t["margin"] == MARGIN_ZERO,
+    "dither.work_is_one_less": lambda t: t["margin"] == MARGIN_ZERO - 1,
     "reset.in_a_presentation": lambda t: on(t, "rst", "teaching", "~passes"),
     "reset.in_a_pass": lambda t: on(t, "rst", "teaching", "passes"),
-    "reset.as_weights_change": lambda t: on(t, "rst") & (t["source_op"] == Op.ALTER),
+    "reset.as_weights_change": lambda t: on(t, "rst") & (t["step_op"] == Op.ALTER),
     "host.reads_a_neuron": lambda t: _reads(t, Region.NEURON),
     "host.reads_what_is_only_written": lambda t: _reads(t, Region.SIGMOIDS),
     "host.writes_what_is_only_read": lambda t: (
@@ -84,17 +84,17 @@ CYCLE_BINS: Bins = {
     ),
     "host.uses_an_unknown_region": lambda t: t["i_address"] >> INDEX_BITS > max(Region),
 }
-"""These look at a block of cycles, and at the `sheets` that the chip holds after it."""
+"""These look at a block of cycles, and at the `entries` that the chip holds after it."""
 
 
 RUN_BINS: Bins = {
     "count.every_attempt": lambda chip: chip.registers["passes"] == MAX_ATTEMPTS,
     "count.millions_of_cycles": lambda chip: chip.registers["cycles"] > 2_000_000,
-    "program.ends_on_the_last_line": lambda chip: chip.registers["last"] == len(chip.lines.records) - 1,
+    "program.ends_on_the_last_line": lambda chip: chip.entries["last"][0] == len(chip.entries) - 1,
     "sum.sets_its_top_bit": lambda chip: 2 * chip.activities > len(chip.weight) * MAX_OUTPUT,
     "output.i0_sets_its_top_bit": lambda chip: 2 * chip.registers["most"] > f.MAX_INPUT,
 }
-"""These look at the model's `Chip` after a `Run`."""
+"""These look at the model's `Chip` after a `Program`."""
 
 
 def _joins(net: Net, source: Role, target: Role) -> NDArray[np.bool_]:
@@ -127,14 +127,27 @@ class Lesson:
     passes: Ints
 
     @cached_property
+    def after(self) -> Net:
+        return self.model.read()
+
+    @cached_property
     def changed(self) -> NDArray[np.bool_]:
         """The connections whose weight has changed."""
-        return np.asarray(self.model.state.weight != self.before.wiring.weight)
+        return np.asarray(self.after.wiring.weight != self.before.wiring.weight)
+
+    @property
+    def wore(self) -> NDArray[np.bool_]:
+        """Those whose catalyst has fallen."""
+        return np.asarray(self.after.wiring.catalyst < self.before.wiring.catalyst)
+
+    @property
+    def ends_surprised(self) -> bool:
+        return rule.surprised(*self.after.success)
 
     def reached(self, limit: str) -> NDArray[np.bool_]:
         """Those that now have their link's `lowest` or `highest` weight."""
         return np.asarray(
-            self.changed & (self.model.state.weight == self.before.links[self.before.wiring.link, 0][limit])
+            self.changed & (self.after.wiring.weight == self.before.links[self.before.wiring.link, 0][limit])
         )
 
     def of(self, role: Role, terminal: str) -> Ints:
@@ -173,9 +186,14 @@ LESSON_BINS: Bins = {
     "weight.reaches_its_highest": lambda s: s.reached("highest"),
     "weight.reaches_its_lowest": lambda s: s.reached("lowest"),
     "weight.leaves_zero": lambda s: s.changed & (s.before.wiring.weight == 0),
-    "weight.crosses_zero": lambda s: np.sign(s.model.state.weight) * np.sign(s.before.wiring.weight) < 0,
-    "catalyst.wears": lambda s: s.model.state.catalyst < s.before.wiring.catalyst,
-    "catalyst.does_not_wear": lambda s: s.changed & (s.model.state.catalyst == s.before.wiring.catalyst),
-    "catalyst.becomes_spent": lambda s: s.changed & (s.model.state.catalyst == 1),
-    "catalyst.spent_already": lambda s: s.passes.any() & (s.before.wiring.catalyst == 1),
+    "weight.crosses_zero": lambda s: np.sign(s.after.wiring.weight) * np.sign(s.before.wiring.weight) < 0,
+    "catalyst.wears": lambda s: s.wore,
+    "catalyst.does_not_wear": lambda s: s.changed & (s.after.wiring.catalyst == s.before.wiring.catalyst),
+    "catalyst.reaches_the_least": lambda s: s.wore & (s.after.wiring.catalyst == f.LEAST_CATALYST),
+    "catalyst.recovers": lambda s: s.after.wiring.catalyst > s.before.wiring.catalyst,
+    "catalyst.recovers_in_full": lambda s: (
+        s.changed & s.ends_surprised & (s.after.wiring.catalyst == f.FULL_CATALYST)
+    ),
+    "surprise.begins": lambda s: s.ends_surprised > rule.surprised(*s.before.success),
+    "surprise.ends": lambda s: s.ends_surprised < rule.surprised(*s.before.success),
 }

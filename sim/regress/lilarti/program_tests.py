@@ -10,12 +10,13 @@ from aplysia.golden.lilarti.program import BLOCK, Instruction, Note, Op, Stage
 from aplysia.golden.lilarti.registers import CATALYST_BITS, MAX_ATTEMPTS
 from aplysia.sim.regress.case import Action
 from aplysia.sim.regress.draw import Rng, one_of, pace, scattered, size, values
-from aplysia.sim.regress.lilarti.programs import WHOLE_BLOCK, Fields, Run, as_fields, field_ranges
+from aplysia.sim.regress.lilarti.programs import Fields, Program, as_fields, field_ranges
 
-_CHOICES = ("op", "note", "row", "lane", "block", "sheet", "link", "sigmoid", "inverse")
+_CHOICES = ("op", "note", "row", "bank", "page", "sheet", "link", "sigmoid", "inverse")
 """The fields that pick one of several things, where the others measure something."""
-_SWEEP = Instruction(Op.SWEEP, mask=WHOLE_BLOCK, example=True, feeds=True, closes=True)
-_SHORTEST_PASS = Stage.VERDICT + 2
+_WHOLE_MASK = 2**32 - 1
+_SWEEP = Instruction(Op.SWEEP, mask=_WHOLE_MASK, example=True, closes=True)
+_SHORTEST_PASS = Stage.NOTE + 1
 _PATIENCE = 4_500_000
 """The most cycles, times lanes, that a lesson may take: a second or two of simulation."""
 
@@ -36,14 +37,13 @@ def _anything(rng: Rng, p: LilartiParams) -> Fields:
         if name in _CHOICES:
             fields[name] = values(rng, _length(rng), low, high, share=0.1)
         elif high == 1:
-            fields[name] = _flags(rng, 0.9 if name == "feeds" else one_of(rng, 0.1, 0.5, 0.5, 0.9))
+            fields[name] = _flags(rng, one_of(rng, 0.1, 0.5, 0.5, 0.9))
         else:
             fields[name] = scattered(rng, _length(rng), low, high)
     slots = values(rng, one_of(rng, 3, 6, 40), 0, p.groups - 1, share=0.1)
     return fields | {
         **{name: rng.choice(slots, _length(rng)).tolist() for name in ("slot", "into")},
-        "error_slot": slots[:1],
-        "example_block": values(rng, 7, 0, size(rng, 0, p.example_values // BLOCK - 1)),
+        "sensor_page": values(rng, 7, 0, size(rng, 0, field_ranges(p)["sensor_page"][1])),
         "pause": [0] * _length(rng) + [fields["pause"][0]],
         "sensor": [value * (rng.random() < 0.8) for value in fields["sensor"]],
     }
@@ -53,17 +53,17 @@ def _lively(rng: Rng) -> Fields:
     """Outputs that favour a limit and its half, and windows so narrow that most neurons have an error."""
     limit = one_of(rng, MAX_OUTPUT, int(rng.integers(64, MAX_OUTPUT)))
     return {
-        **{name: _flags(rng, 0.8) for name in ("opens", "closes", "judges")},
+        "closes": _flags(rng, 0.8),
+        "keeps": _flags(rng, 0.1),
         "sensor": values(rng, 251, 0, MAX_OUTPUT, share=0.1),
         "sigmoid_entry": values(rng, 251, 0, limit, [limit // 2]),
         "limit": [limit, limit + 1, limit + 2],
-        "mask": values(rng, _length(rng), 1, WHOLE_BLOCK, share=0),
+        "mask": values(rng, _length(rng), 1, 2**BLOCK - 1, share=0),
         "onset": [size(rng, 0, 50) for _ in range(3)],
         "saturation": [MAX_OUTPUT - size(rng, 0, 900) for _ in range(3)],
         "tolerance": [size(rng, 0, 20)],
         "sheet": rng.permutation(3).tolist(),
         "compares": [1, 0, 1],
-        "begins": [0],
     }
 
 
@@ -82,9 +82,9 @@ def _summing(rng: Rng) -> Fields:
     return _lively(rng) | {
         "sensor": outputs,
         "sigmoid_entry": outputs,
-        "op": [Op.SWEEP, Op.SWEEP, Op.FIRE, Op.SWEEP, Op.REFIRE, Op.AIM, Op.ALTER],
-        "mask": [WHOLE_BLOCK],
-        "opens": [0],
+        "op": [Op.SWEEP, Op.SWEEP, Op.FIRE, Op.SWEEP, Op.FEED, Op.AIM, Op.ALTER],
+        "mask": [_WHOLE_MASK],
+        "keeps": [1],
     }
 
 
@@ -101,7 +101,7 @@ def _dithering(rng: Rng) -> Fields:
 
 
 def _altering(rng: Rng) -> Fields:
-    """Limits that the weights keep meeting, and catalysts that one change may spend."""
+    """Limits that the weights keep meeting, and catalysts of every stiffness."""
     most = 2 * WEIGHT_ONE // size(rng, 1, 100)
     return _lively(rng) | {
         "op": [Op.ALTER, Op.FIRE, Op.ALTER, Op.AIM, Op.ALTER],
@@ -111,7 +111,8 @@ def _altering(rng: Rng) -> Fields:
         "lowest": values(rng, 7, -most, 0),
         "highest": values(rng, 7, 0, most),
         **{f"{sign}_wear": [size(rng, 0, 15) for _ in range(5)] for sign in ("excitation", "inhibition")},
-        "catalyst": [1 << bit for bit in range(CATALYST_BITS)] + values(rng, 22, 0, FULL_CATALYST),
+        "catalyst": [(3 << bit) - less for bit in range(CATALYST_BITS - 1) for less in (0, 1)]
+        + values(rng, 22, 0, FULL_CATALYST),
     }
 
 
@@ -119,10 +120,11 @@ def programs(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """Random instructions on random weights, tables and constants, which use every bit of each RAM."""
     for bent in ({}, *(draw(rng) for draw in (_bordering, _summing, _dithering, _altering))):
         lines = one_of(rng, p.instructions, 100, 100)
-        yield Run(
+        yield Program(
             fields=_anything(rng, p) | bent,
             presentation=(first := int(rng.integers(lines // 4, lines))),
             waves=lines - first,
+            period=one_of(rng, 0, 0, size(rng, 1, 12)),
             order=values(rng, 1 + 600 // lines, 0, p.example_values // BLOCK - 1),
             attempts=2,
             recognize=one_of(rng, False, False, True),
@@ -135,26 +137,29 @@ def contests(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     for _ in range(3):
         lines, rivals = [], one_of(rng, 2, 2, 3, 4)
         for rival in range(rivals):
-            visit = Instruction(Op.FIRE, mask=1 << rival, lane=-rival % p.lanes, slot=1, judges=True)
+            visit = Instruction(Op.FIRE, mask=1 << rival % p.lanes, slot=1, closes=rival == rivals - 1)
             if not rival or rng.random() < 0.6:
                 rows = rng.integers(p.rows, size=one_of(rng, 1, 3)).tolist()
-                lines += [_SWEEP._replace(row=row, opens=not term) for term, row in enumerate(rows)]
+                lines += [
+                    _SWEEP._replace(row=row, keeps=term + 1 < len(rows)) for term, row in enumerate(rows)
+                ]
             lines += [
-                _SWEEP._replace(row=int(rng.integers(p.rows)), mask=1 << rival, opens=True, into=1),
+                _SWEEP._replace(row=int(rng.integers(p.rows)), mask=1 << rival, into=1),
                 visit._replace(op=Op.AIM, slot=0),
-                visit._replace(begins=not rival, ends=rival == rivals - 1),
+                visit._replace(note=Note.ERROR),
             ]
         most = 2 * WEIGHT_ONE // one_of(rng, 1, size(rng, 1, 1000))
         weights = values(rng, 251, -most // one_of(rng, 1, 8, 8), most)
-        fields = _anything(rng, p) | _lively(rng) | as_fields(lines) | {"weight": weights, "compares": [1]}
-        yield Run(fields=fields, presentation=len(lines), order=list(range(16)), **pace(rng))
+        fields = _anything(rng, p) | _lively(rng) | as_fields(lines)
+        fields |= {"weight": weights, "compares": [1], "page": [0], "sensor_page": [0]}
+        yield Program(fields=fields, presentation=len(lines), order=list(range(16)), **pace(rng))
 
 
 def patience(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """A pass of one step that always misses, so that the counts of passes and cycles run high."""
     cycles = (_PATIENCE if rng.random() < 1 / 12 else size(rng, 1000, _PATIENCE // 50)) // p.lanes
     attempts = min(cycles // _SHORTEST_PASS, MAX_ATTEMPTS)
-    judge = Instruction(Op.REVIEW, mask=1, judges=True, pause=cycles // MAX_ATTEMPTS)
+    judge = Instruction(Op.FIRE, mask=1, slot=1, note=Note.ERROR, pause=cycles // MAX_ATTEMPTS)
     lines = [_SWEEP, Instruction(Op.AIM, mask=1), judge, judge]
     constants: Fields = {"weight": [WEIGHT_ONE], "sensor": [1], "saturation": [MAX_OUTPUT], "compares": [1]}
-    yield Run(fields=as_fields(lines) | constants, presentation=3, waves=1, attempts=attempts)
+    yield Program(fields=as_fields(lines) | constants, presentation=3, waves=1, attempts=attempts)

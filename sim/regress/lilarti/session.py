@@ -14,7 +14,7 @@ from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE, Genome
-from aplysia.golden.lilarti.net import Net
+from aplysia.golden.lilarti.net import Net, Success
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import BLOCK
 from aplysia.golden.lilarti.registers import (
@@ -31,7 +31,7 @@ from aplysia.golden.runner import agree
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.regress.case import Count, Paced, Request, Send, as_requests, tiled
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, LESSON_BINS, NET_BINS, RUN_BINS, Lesson
-from aplysia.sim.regress.lilarti.programs import Contents, Run
+from aplysia.sim.regress.lilarti.programs import Contents, Program
 from aplysia.sim.regress.session import ProcessorSession
 
 
@@ -42,6 +42,7 @@ class Load(Paced, kw_only=True):
     seed: Count = 0
     weights: Sequence[Annotated[int, Meta(ge=-WEIGHT_ONE, le=WEIGHT_ONE)]] = ()
     catalysts: Sequence[Annotated[int, Meta(ge=1, le=FULL_CATALYST)]] = ()
+    success: tuple[Annotated[int, Meta(ge=0, lt=2**11)], Annotated[int, Meta(ge=0, lt=2**16)]] = (0, 0)
 
     def net(self) -> Net:
         """The net, with each weight brought within its link's limits."""
@@ -55,7 +56,7 @@ class Load(Paced, kw_only=True):
             weight = np.where(catalyst, given, weight)
         if self.catalysts:
             catalyst = np.where(catalyst, tiled(self.catalysts, len(catalyst)), 0)
-        return net.learned(weight, catalyst)
+        return net.learned(weight, catalyst, Success(*self.success))
 
 
 class Store(Paced, kw_only=True):
@@ -79,14 +80,24 @@ class Teach(Present, kw_only=True):
 
 
 class Read(Paced):
-    """Read every weight and catalyst back."""
+    """Read back every weight and catalyst, and the counts of success."""
+
+
+class Run(Paced, kw_only=True, forbid_unknown_fields=False):
+    """A raw program for the processor that `Program`'s took the place of."""
+
+    def __post_init__(self) -> None:
+        raise ValueError(
+            "its raw program is for an earlier dither processor, and means nothing to this one; "
+            "draw another with `aplysia regress lilarti --test programs`"
+        )
 
 
 class _Recover(Paced):
     """What follows a `Teach` that a reset has cut off."""
 
 
-ACTIONS = Load | Store | Present | Teach | Read | Send | Run
+ACTIONS = Load | Store | Present | Teach | Read | Send | Program | Run
 
 
 def capacity(params: LilartiParams, region: int) -> int:
@@ -138,7 +149,7 @@ class LilartiSession(ProcessorSession):
                     raise InputError(f"the request {list(request)} breaks its region's contract")
             self._loaded &= not any(map(changes_a_ram, action.requests))
             self.transact(as_requests(action.requests))
-        elif isinstance(action, Run):
+        elif isinstance(action, Program):
             self._loaded = False
             self.transact(*Contents(action, self.params).requests())
             self.sample(RUN_BINS, self._chip)
@@ -154,9 +165,10 @@ class LilartiSession(ProcessorSession):
             self._passes.load(self._driver.read())
             self._passes.store(self._examples)
         elif isinstance(action, Read):
-            expected, seen = self._passes.read().wiring, self._driver.read().wiring
-            agree("weight", expected.weight, seen.weight)
-            agree("catalyst", expected.catalyst, seen.catalyst)
+            expected, seen = self._passes.read(), self._driver.read()
+            agree("weight", expected.wiring.weight, seen.wiring.weight)
+            agree("catalyst", expected.wiring.catalyst, seen.wiring.catalyst)
+            agree("success", np.array(expected.success), np.array(seen.success))
         elif isinstance(action, Store):
             self._examples = tiled(action.values, (action.examples, len(self._net.neurons(Role.SENSOR))))
             self._stored = False
@@ -169,7 +181,7 @@ class LilartiSession(ProcessorSession):
             self._show(action)
 
     def sample_cycles(self, trace: Trace) -> None:
-        super().sample_cycles(trace | {"sheets": self._chip.sheets.records})
+        super().sample_cycles(trace | {"entries": self._chip.entries})
 
     def after_reset(self, action: Any) -> None:
         if isinstance(action, Teach):

@@ -8,12 +8,13 @@ from typing import Any
 
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti.compiler import Image
+from aplysia.golden.lilarti.compiler import Image, design_for
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE, Genome
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.params import LilartiParams
+from aplysia.golden.lilarti.program import mask_bits
 from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, ROW_BITS, Region
 from aplysia.sim.regress.case import Action, Request, Send, plain
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
@@ -40,6 +41,7 @@ DESIGNS: list[dict[str, Any]] = [
     {"lanes": 5, "rows": 300, "groups": 21, "neurons": 48, "sheets": 5, "links": 11, "instructions": 400},
     {"lanes": 1, **_ROOMY, "rows": 1024, "example_values": 64},
     {},
+    {"lanes": 35, "rows": 200, "example_values": 512},
 ]
 
 
@@ -70,6 +72,11 @@ def _any_genome(rng: Rng, room: int) -> Genome:
 def _dense_genome(rng: Rng, room: int) -> Genome:
     """With room, enough sources to saturate an input."""
     return sized_genome((room, room + 1), [size(rng, 1, room)], size(rng, 1, room))
+
+
+def _broad_genome(rng: Rng, room: int) -> Genome:
+    """With room, more neurons than a mask has bits, and enough groups alike for the program to repeat."""
+    return sized_genome((size(rng, 1, room), 1), [size(rng, 1, room)], int(rng.integers(room, 8 * room)))
 
 
 def _load(
@@ -116,6 +123,7 @@ def mixed(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """Random genomes as they grow, one over the other."""
     for _ in range(3):
         yield from _lessons(rng, *_load(rng, p))
+    yield from _lessons(rng, *_load(rng, p, _broad_genome))
 
 
 def extremes(rng: Rng, p: LilartiParams) -> Iterator[Action]:
@@ -143,9 +151,10 @@ def ties(rng: Rng, p: LilartiParams) -> Iterator[Action]:
 
 
 def wear(rng: Rng, p: LilartiParams) -> Iterator[Action]:
-    """Catalysts that are spent or nearly so, and an example that is taught on and on."""
-    catalysts = values(rng, 53, 1, one_of(rng, 40, 2000, FULL_CATALYST), share=0.5)
-    yield from _lessons(rng, *_load(rng, p, catalysts=catalysts))
+    """Worn catalysts, a net that is or is nearly surprised, and an example that is taught on and on."""
+    catalysts = values(rng, 53, 1, one_of(rng, 2000, 8000, FULL_CATALYST), share=0.5)
+    for recent in (0, int(rng.integers(740, 820))):
+        yield from _lessons(rng, *_load(rng, p, catalysts=catalysts, success=(recent, 2**15)))
     load, sensors = _load(rng, p, lambda rng, room: _any_genome(rng, min(room, 2)), catalysts=catalysts)
     yield from (load, _store(rng, sensors), Teach(order=_order(rng, 2), attempts=size(rng, 100, 600)), Read())
 
@@ -167,7 +176,7 @@ def margins(rng: Rng, p: LilartiParams) -> Iterator[Action]:
 def streaming(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """About as many examples as the chip holds, or more."""
     load, sensors = _load(rng, p)
-    room = p.example_values // (sensors + -sensors % 16)
+    room = p.example_values // (sensors + -sensors % mask_bits(p.lanes))
     yield from _lessons(rng, load, sensors, min(max(one_of(rng, room, room + 1, 3 * room), 1), 4096))
 
 
@@ -220,6 +229,15 @@ def long(rng: Rng, p: LilartiParams) -> Iterator[Action]:
         yield from (Present(order=list(range(24))), Read())
 
 
+def _with_room(design: dict[str, Any], actions: list[Action]) -> dict[str, Any]:
+    """A net may take more of some capacity than it did when its case was saved."""
+    params = named = LilartiParams(**design)
+    for action in actions:
+        if isinstance(action, Load):
+            params = design_for(action.net(), params)
+    return design | {name: value for name, value in vars(params).items() if value != getattr(named, name)}
+
+
 SUITE = Suite(
     **of_design("lilarti"),
     designs=DESIGNS,
@@ -239,6 +257,7 @@ SUITE = Suite(
         patience,
         long,
     ),
+    saved_design=_with_room,
     design_bins=DESIGN_BINS,
     other_bins=(CYCLE_BINS, NET_BINS, LESSON_BINS, RUN_BINS),
 )

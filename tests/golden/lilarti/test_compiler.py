@@ -16,11 +16,12 @@ from hypothesis.strategies import booleans, integers
 from aplysia.boards.designs.lilarti import ATTEMPTS
 from aplysia.boards.drivers.lilarti import LilartiDriver
 from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti.compiler import Image, design_for
+from aplysia.golden.lilarti.compiler import Image, design_for, smallest_design
 from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
+from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
 from aplysia.golden.lilarti.registers import WORDS, Region
 from aplysia.golden.lilarti.start import grow
@@ -80,12 +81,12 @@ def test_a_net_loads_over_another_as_into_an_empty_chip():
 @pytest.mark.parametrize("room", [1, 2, 5, 6])
 def test_examples_that_do_not_fit_are_streamed(example, room):
     net, examples, _ = example
-    driver = modelled(LilartiParams(example_values=144 * room))
+    driver = modelled(LilartiParams(example_values=160 * room))
     assert story(driver, net, examples[:6]) == story(PassModel(), net, examples[:6])
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_figures_take_at_most_470_cycles_a_pass(seed):
+def test_the_figures_take_at_most_400_cycles_a_pass(seed):
     net, examples, orders = figures_workload(seed)
     bus, cycles = ModelBus(DitherCycles(LilartiParams())), []
     driver = LilartiDriver(LilartiParams(), bus)
@@ -94,8 +95,8 @@ def test_the_figures_take_at_most_470_cycles_a_pass(seed):
     bus.watch = lambda trace: cycles.append(len(trace["rst"]))
     passes = sum(driver.teach(order, ATTEMPTS, Criterion.WINDOW).sum() for order in orders)
     # The chip's own count leaves out only the setting of the effort and the two reads of the count.
-    assert sum(cycles) == driver.cycles + 21 * len(orders)
-    assert sum(cycles) / passes <= 470
+    assert sum(cycles) == driver.cycles + 17 * len(orders)
+    assert sum(cycles) / passes <= 400
 
 
 def test_a_silent_source_takes_no_cycle():
@@ -113,20 +114,33 @@ def test_a_silent_source_takes_no_cycle():
 @pytest.mark.parametrize("name", [name for name in LIMITS if name != "lanes"])
 def test_a_net_that_does_not_fit_is_refused_with_the_figure_that_is_too_big(name):
     net, _ = random_case(61, side=8, hidden=4)
-    needs = dict(Image(net, 4).needs())
-    step = 16 if name in ("neurons", "example_values") else 1
-    exact = LilartiParams(lanes=4, **needs | {"neurons": -(-needs["neurons"] // 16) * 16})
+    needs, exact = Image(net, 4).needs(), smallest_design(net, 4, examples=1)
+    step = 16 if name == "example_values" else 1
     modelled(exact).load(net)
     less = getattr(exact, name) - step
     with pytest.raises(InputError, match=f"needs {name} = {needs[name]:,}, and the design has {less:,}"):
         modelled(replace(exact, **{name: less})).load(net)
 
 
+def test_a_refusal_names_every_shortfall(example):
+    with pytest.raises(InputError, match=r"rows = 1,179, .* 512; groups = 57, .* 16; instructions = 5\d\d, "):
+        Image(example[0], 1).check(LilartiParams(lanes=1))
+
+
+@pytest.mark.parametrize("lanes", [1, 2, 3, 8])
+def test_repeats_keep_a_dense_nets_program_short_and_its_bits_the_same(lanes):
+    net = grow(sized_genome((8, 8), [10], 96))
+    examples = np.random.default_rng(0).integers(-300, 500, (4, 75)).clip(0)
+    params = smallest_design(net, lanes)
+    assert params.instructions < 200
+    assert story(modelled(params), net, examples) == story(PassModel(), net, examples)
+
+
 def test_the_default_design_holds_the_example_and_its_figures(example):
     net, examples, _ = example
     assert design_for(net) == LilartiParams()
     assert Image(net, 18).sensor_outputs(examples).size <= LilartiParams().example_values
-    assert design_for(net, LilartiParams(lanes=1)).rows == 2048
+    assert design_for(net, LilartiParams(lanes=1)).rows == 1280
 
 
 def test_a_net_too_big_for_any_design_is_refused():
@@ -134,7 +148,7 @@ def test_a_net_too_big_for_any_design_is_refused():
         design_for(chain((30, 30), (10, 1)), LilartiParams(lanes=1))
 
 
-@pytest.mark.parametrize("bad", [{"lanes": 0}, {"lanes": 65}, {"rows": 1.5}, {"neurons": 40}])
+@pytest.mark.parametrize("bad", [{"lanes": 0}, {"lanes": 65}, {"rows": 1.5}, {"example_values": 40}])
 def test_a_bad_design_is_refused(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         LilartiParams(**bad)

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,12 +9,13 @@ from hypothesis.strategies import integers
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import sigmoid
-from aplysia.golden.lilarti.fast import PassModel, State, settle
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion, Role
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.genome.wiring import Kind
+from aplysia.golden.lilarti.net import Success
 from aplysia.golden.lilarti.spec import Spec
 from aplysia.golden.lilarti.start import grow
 
@@ -40,13 +40,17 @@ def random_model(seed):
 @given(integers(0, 10**6))
 def test_the_fast_model_gives_the_bits_of_the_spec(seed):
     model, examples = random_model(seed)
-    spec, criterion = Spec(model.read()), Criterion(seed % 2)
+    net, criterion = model.read(), Criterion(seed % 2)
+    worn = np.ceil(net.wiring.catalyst * np.random.default_rng(seed).random(len(net.wiring)) ** 2)
+    net = net.learned(net.wiring.weight, worn, Success(seed % 500, 16000))
+    model, spec = loaded(net, examples), Spec(net)
     for index, example in enumerate(examples.tolist()):
         assert model.teach([index], 3, criterion)[0] == spec.teach(example, 3, criterion)
-        assert model.state.output.tolist() == [neuron.output for neuron in spec.neurons]
+        assert model.state.output[: len(spec.neurons)].tolist() == [neuron.output for neuron in spec.neurons]
     wiring = model.read().wiring
     assert wiring.weight.tolist() == [c.weight for c in spec.connections]
     assert wiring.catalyst.tolist() == [c.catalyst for c in spec.connections]
+    assert model.read().success == spec.success
 
 
 def by_matrices(net, example):
@@ -73,7 +77,9 @@ def test_after_any_pass_the_net_is_settled_as_matrices_would_settle_it(seed):
     model, examples = random_model(seed)
     for index, example in enumerate(examples):
         model.teach([index], 2, Criterion.WINDOW)
-        assert np.array_equal(model.state.output, by_matrices(model.read(), example))
+        assert np.array_equal(
+            model.state.output[: model.read().genome.neurons], by_matrices(model.read(), example)
+        )
 
 
 @settings(max_examples=25)
@@ -91,7 +97,7 @@ def test_only_trainable_weights_change_and_only_within_their_limits(seed):
 
 @settings(max_examples=15)
 @given(integers(0, 10**6))
-def test_weights_and_catalysts_are_all_that_a_net_remembers(seed):
+def test_weights_catalysts_and_success_are_all_that_a_net_remembers(seed):
     model, examples = random_model(seed)
     model.teach([0, 1, 2], 3, Criterion.WINDOW)
     fresh = loaded(model.read(), examples)
@@ -217,30 +223,54 @@ def test_an_example_that_is_not_stored_is_refused():
         loaded(grow(chain(1)), XOR).present([4])
 
 
-def fingerprint():
-    passes, states = 0, []
-    for seed in range(8):
-        model, _ = random_model(seed)
-        passes += model.teach(np.arange(6), 2, Criterion(seed % 2)).sum()
-        states += [model.state.weight, model.state.catalyst, model.present([0])[0]]
-    assert passes > 40
-    return " ".join(map(str, np.concatenate(states)))
+def noisy_stream(rows, seed, shift=0):
+    """Four overlapping classes on 16 sensors, a bias and the keys. A fifth of the labels are random."""
+    rng, centres = np.random.default_rng(seed), np.random.default_rng(0).normal(0, 250, (4, 8))
+    classes = rng.integers(0, 4, rows)
+    values = centres[classes] + rng.normal(0, 120, (rows, 8))
+    labels = (np.where(rng.random(rows) < 0.2, rng.integers(0, 4, rows), classes) + shift) % 4
+    examples = np.hstack([values, -values, np.full((rows, 1), 500), 500 * np.eye(4)[labels]])
+    return examples.clip(0, 1000).astype(int), (classes + shift) % 4
 
 
-def test_plain_python_gives_the_same_bits_as_numba():
-    program = f"import runpy; print(runpy.run_path({__file__!r})['fingerprint']())"
-    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", program]
-    plain = subprocess.check_output(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, text=True)
-    assert plain.strip() == fingerprint()
+def rows_to_learn(net, seed):
+    """How many rows with new labels it takes to name nine in ten of some others."""
+    examples, classes = noisy_stream(2500, seed, shift=1)
+    model = loaded(net, examples)
+    for rows in range(0, 2000, 10):
+        if np.mean(model.present(np.arange(2000, 2500)).argmax(axis=1) == classes[2000:]) >= 0.9:
+            return rows
+        model.teach(np.arange(rows, rows + 10), 1, Criterion.WINDOW)
+    return 2000
 
 
-@given(integers(1, 40), integers(1, 40), integers(0, 99))
-def test_a_total_is_the_weighted_sum_however_many_sources_stand_in_a_row(sensors, hidden, seed):
-    net = grow(sized_genome((sensors, 1), [3], hidden), seed)
-    state, wiring = State.of(net), net.wiring
-    state.input[:] = np.random.default_rng(seed).integers(0, 500, len(state.input))
-    for sheet in range(len(net.sheets)):
-        settle(state, sheet)
-    terms = wiring.weight.astype(int) * state.output[wiring.source] * (wiring.kind == Kind.INPUT)
-    assert state.total.any()
-    assert state.total.tolist() == np.bincount(wiring.target, terms, len(state.total)).tolist()
+@pytest.fixture(scope="module")
+def fresh_and_worn():
+    fresh = grow(sized_genome((16, 1), [4], 32))
+    model = loaded(fresh, noisy_stream(20_000, 1)[0])
+    model.teach(np.arange(600_000) % 20_000, 1, Criterion.WINDOW)
+    return fresh, model.read()
+
+
+def test_a_worn_net_learns_new_labels_within_twice_the_rows_of_a_fresh_one(fresh_and_worn):
+    fresh, worn = (sum(rows_to_learn(net, seed) for seed in range(5)) for net in fresh_and_worn)
+    assert worn <= 2 * fresh < 2000
+
+
+def test_worn_catalysts_protect_what_was_learned_from_wrong_labels(fresh_and_worn):
+    worn, (examples, classes) = fresh_and_worn[1], noisy_stream(6000, 2)
+
+    def mistakes(net):
+        model, wrong = loaded(net, examples), 0
+        for row in range(1000):
+            model.teach([row], 1, Criterion.WINDOW)
+            wrong += np.sum(model.present(np.arange(5800, 6000)).argmax(axis=1) != classes[5800:])
+        return wrong
+
+    refilled = worn.learned(worn.wiring.weight, 32000 * np.sign(worn.wiring.catalyst))
+    assert 2 * mistakes(worn) < mistakes(refilled)
+
+
+def test_the_spec_needs_no_numba():
+    program = "import sys, aplysia.golden.lilarti.spec; sys.exit('numba' in sys.modules)"
+    subprocess.check_call([sys.executable, "-c", program])

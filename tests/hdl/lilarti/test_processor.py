@@ -1,6 +1,11 @@
 """The whole dither processor in lock-step with the model by cycle, and against the model by pass."""
 
 import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,21 +13,22 @@ from amaranth import Cat
 
 from aplysia.boards.designs import design_of
 from aplysia.boards.drivers.lilarti import LilartiDriver
-from aplysia.golden.host import new_host
-from aplysia.golden.lilarti.compiler import Image, design_for, example_requests, schedule
-from aplysia.golden.lilarti.cycles.processor import DitherCycles
+from aplysia.golden.host import PORTS, columns, new_host
+from aplysia.golden.lilarti.compiler import Image, design_for, example_requests, schedule, smallest_design
+from aplysia.golden.lilarti.cycles.processor import DitherCycles, is_ready, sense, tick
 from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.genome.wiring import wire
 from aplysia.golden.lilarti.net import Net
-from aplysia.golden.lilarti.params import LIMITS, LilartiParams
+from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.registers import Region, field, read, write, write_fields
-from aplysia.hdl.lilarti import alter, comparator, dither, probe, sequencer
+from aplysia.hdl.lilarti import alter, comparator, dither, lane, sequencer
 from aplysia.hdl.lilarti.processor import DitherProcessor
 from aplysia.lab.lilarti.workload import figures_workload
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import Mismatch
+from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lilarti.cases import random_case, small_case, story
 from aplysia.sim.lockstep import LockStep, lock_step, processor_rig
 
@@ -50,12 +56,6 @@ def assert_same_as_the_model(driver, net, examples, attempts=3):
     return sum(told["RECOGNIZE"] + told["WINDOW"])
 
 
-def snug(net, lanes):
-    """A design with nothing to spare, so that a stray address reads an X."""
-    needs = {name: max(need, LIMITS[name][0]) for name, need in Image(net, lanes).needs()}
-    return LilartiParams(lanes=lanes, **needs | {"neurons": -(-needs["neurons"] // 16) * 16})
-
-
 def test_the_figures_are_learned_in_rtl_and_then_named(aplysia):
     rtl = aplysia("train", "--data", "figures", "--engine", "verilator", "--out", "rtl", "--json").figures
     model = aplysia("train", "--data", "figures", "--out", "model", "--json").figures
@@ -76,7 +76,7 @@ def test_one_design_runs_random_nets_as_the_model_does(seeds):
 @pytest.mark.parametrize(("simulator", "lanes"), [("icarus", 1), ("icarus", 4), ("amaranth", 2)])
 def test_every_simulator_and_lane_count_gives_the_same_bits(simulator, lanes):
     net, examples = random_case(1, side=3, hidden=2) if lanes == 1 else small_case()
-    with on(simulator, snug(net, lanes)) as driver:
+    with on(simulator, smallest_design(net, lanes)) as driver:
         assert assert_same_as_the_model(driver, net, examples[-3:], attempts=1)
 
 
@@ -108,9 +108,10 @@ def test_extreme_weights_with_every_source_at_full_strength(weight):
     )
     net, examples = Net(genome, wire(genome)), np.full((1, 903), 1023)
     with contextlib.closing(lock_step("verilator", design_of(ROOMY))) as bus:
+        inputs = set()
+        bus.watch = lambda trace: inputs.update(trace["return_input"].tolist())
         assert assert_same_as_the_model(LilartiDriver(ROOMY, bus), net, examples)
-        inputs = field(Region.NEURON, "input", bus.transact(read(Region.NEURON, [0, 1, 2])))
-    assert inputs.tolist() == [32767 if weight > 0 else -32768] * 3
+    assert (32767 if weight > 0 else -32768) in inputs
 
 
 def test_any_order_of_requests_with_idling_stalls_and_resets():
@@ -126,7 +127,7 @@ def test_any_order_of_requests_with_idling_stalls_and_resets():
                     read(Region.TEACH, random.integers(6) * image.example_blocks),
                     read(Region.NEURON, random.integers(ROOMY.neurons)),
                     read(Region.CONNECTION, random.choice(image.connections, 2)),
-                    read(random.choice([Region.CYCLES, Region.LOOP, 31])),
+                    read(random.choice([Region.CYCLES, Region.SUCCESS, Region.LOOP, 31])),
                     write(
                         Region.CONNECTION, random.choice(image.connections, 3), random.integers(2**32, size=3)
                     ),
@@ -163,11 +164,11 @@ def test_a_reset_in_any_cycle_leaves_a_net_that_works_as_the_model_would():
 
 
 FAULTS = {
-    "weight": (alter, "clamp", lambda value, low, high: value + 1),
-    "return_": (probe, "rounded", lambda value, shift: value.shift_right(shift) + 3),
+    "catalyst": (alter, "clamp", lambda value, low, high: value - 1),
+    "return_input": (lane, "saturate", lambda value, bits: value + 1),
     "desired": (dither, "clamp", lambda value, low, high: Cat(value, 0)),
     "source_note": (comparator, "limit_size", lambda value, most: value - (value != 0)),
-    "source_": (sequencer, "_at_most_one", lambda bits: ~bits.any()),
+    "source_row": (sequencer, "_count_ones", lambda bits: bits.any()),
 }
 
 
@@ -175,7 +176,7 @@ FAULTS = {
 def test_a_planted_fault_is_caught_where_it_first_shows(signal, monkeypatch, tmp_path):
     monkeypatch.setattr(*FAULTS[signal])
     net, examples = small_case()
-    params = snug(net, 1)
+    params = smallest_design(net, 1)
     bench = Bench("icarus", lambda: processor_rig(DitherProcessor(params)), out=tmp_path)
     with contextlib.closing(LockStep(bench, DitherCycles(params))) as bus, pytest.raises(Mismatch) as caught:
         story(LilartiDriver(params, bus), net, examples)
@@ -187,9 +188,73 @@ def test_a_program_whose_pauses_are_a_cycle_short_is_caught(monkeypatch):
     """The model has no hazards, so a program that hurries must part it from the hardware."""
     careful = schedule.with_pauses
 
-    def hurried(lines):
-        return [line._replace(pause=max(line.pause - 1, 0)) for line in careful(lines)]
+    def hurried(lines, slim):
+        return [line._replace(pause=max(line.pause - 1, 0)) for line in careful(lines, slim)]
 
     monkeypatch.setattr(schedule, "with_pauses", hurried)
     with on("verilator", ROOMY) as driver, pytest.raises(Mismatch):
         story(driver, *small_case())
+
+
+@pytest.mark.parametrize(("lanes", "width", "sealed"), [(1, 1, True), (17, 4, False)])
+def test_it_powers_up_with_a_net_and_takes_the_next_example_as_it_works(lanes, width, sealed):
+    net, examples = small_case()
+    image, params = Image(net, lanes), smallest_design(net, lanes)
+    loaded = np.concatenate(
+        [image.requests(), write_fields(Region.EFFORT, 0, {"attempts": 1, "recognize": 0})]
+    )
+    words = image.sensor_outputs(examples).reshape(len(examples), -1, width)
+    model, processor = (
+        DitherCycles(params, loaded, width, sealed),
+        DitherProcessor(params, loaded, width, sealed),
+    )
+
+    # Each example streams into one half of the RAM while the one before is taught from the other.
+    ports, seen = np.zeros(4000, PORTS), model.begin(4000)
+    sensed, now = np.zeros((4000, 2 + width), int), 0
+    for turn in range(len(examples) + 1):
+        stream = [] if turn == len(examples) else list(enumerate(words[turn], turn % 2 * len(words[turn])))
+        asking = turn > 0
+        while stream or asking or not is_ready(model.chip):
+            if stream:
+                sensed[now] = 1, stream[0][0], *stream[0][1]
+                sense(model.chip, *stream.pop(0))
+            address = read(Region.TEACH, (turn - 1) % 2 * image.example_blocks)["address"][0]
+            ports[["i_valid", "i_address", "o_ready"]][now] = asking, address, 1
+            tick(model.chip, ports[now], seen, now)
+            asking, now = asking and not ports["i_ready"][now], now + 1
+
+    rig = processor_rig(processor)
+    sense_port = {
+        "sense": processor.sense.valid,
+        "word": processor.sense.word,
+        "outputs": list(processor.sense.outputs),
+    }
+    trace = columns(ports[:now]) | model.end(seen, now)
+    trace |= {"sense": sensed[:now, 0], "word": sensed[:now, 1], "outputs": sensed[:now, 2:]}
+    with Bench("icarus", Rig(processor, {**rig.inputs, **sense_port}, rig.probes)) as bench:
+        shown = bench.check({name: trace[name] for name in (*bench.inputs, *bench.probes)})
+
+    expected, reference = [], PassModel()
+    reference.load(net)
+    reference.store(examples)
+    for turn in range(len(examples)):
+        expected += reference.present([turn])[0].tolist()
+        assert reference.teach([turn], 1, Criterion.WINDOW)
+    assert shown["judged_output"][shown["judged_valid"] != 0].tolist() == expected
+    assert any(expected)
+
+
+@pytest.mark.signoff
+def test_a_longer_stage_is_one_edit(tmp_path):
+    """The hardware, the compiler and the cycle model all follow it."""
+    sources = tmp_path / "aplysia"
+    shutil.copytree(Path(__file__).parents[3] / ".mypy" / "aplysia", sources)
+    program = sources / "golden" / "lilarti" / "program.py"
+    text = program.read_text()
+    for old in ("RETURN = OFFER + 2", "PUSH = PULL + 1", "PROBE = DEMANDED + 1"):
+        assert old in text
+        text = text.replace(old, f"{old} + 1")
+    program.write_text(text)
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "every_simulator and icarus"]
+    subprocess.check_call(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, cwd=tmp_path)
