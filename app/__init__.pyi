@@ -24,6 +24,7 @@ from .lab.lilarti.genomes import write_genome as write_genome
 from .lab.lilarti.network import Network as Network
 from .lab.lilarti.network_files import load_network as load_network
 from .lab.lilarti.network_files import save_network as save_network
+from .lab.lilarti.online import OnlineLilarti as OnlineLilarti
 from .lab.lilarti.probing import terminals as terminals
 from .lab.lilarti.probing import with_full_catalysts as with_full_catalysts
 from .lab.lilarti.probing import with_weight as with_weight

@@ -108,6 +108,13 @@ def jit(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
+    """A `jit` function with its arguments, whose types are not worked out anew at each call."""
+    if not cast(Any, numba.config).DISABLE_JIT:
+        function = function.compile(tuple(map(numba.typeof, arguments)))
+    return functools.partial(function, *arguments)
+
+
 def inline(function: Function) -> Function:
     """Compile a rule into each of its callers. It may not allocate arrays."""
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))

@@ -9,3 +9,9 @@ def need_scikit_learn() -> None:
     """For the digits, and for the baselines of experiments and benchmarks."""
     if not importlib.util.find_spec("sklearn"):
         raise InputError("this needs scikit-learn: pip install 'aplysia[sklearn]'")
+
+
+def need_river() -> None:
+    """For the baselines of the benchmark of streams."""
+    if not importlib.util.find_spec("river"):
+        raise InputError("this needs river: pip install 'aplysia[river]'")

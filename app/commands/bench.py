@@ -1,10 +1,12 @@
 """Measure speed, as ratios to baselines that run side by side with it.
 
-It needs an otherwise idle machine with Verilator; for `calls` and `commands`, Icarus too; for `learning`,
-aplysia[sklearn]; for `sparse`, aplysia[brian2]; and for `workbench`, Chromium.
+It needs an otherwise idle machine with Verilator; for `calls` and `commands`, Icarus too; for `learning` and
+`tables`, aplysia[sklearn]; for `streams`, that and aplysia[river];
+for `sparse`, aplysia[brian2]; and for `workbench`, Chromium.
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from aplysia.commands import Report
 
@@ -14,9 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "groups",
         nargs="*",
         metavar="GROUP",
-        help="calls, checker, commands, learning, lilarti, sparse, sweep, temperon or workbench "
+        help="calls, checker, commands, learning, lilarti, sparse, streams, sweep, tables, "
+        "temperon or workbench "
         "(default: all)",
     )
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="your own tables, for tables or streams")
     parser.add_argument("--quick", action="store_true", help="short runs, which give rough figures")
 
 
@@ -25,7 +29,7 @@ def run(args: Namespace) -> Report:
 
     from aplysia.lab import bench
 
-    measured = bench.measure(args.groups or bench.groups(), args.quick)
+    measured = bench.measure(args.groups or bench.groups(), args.quick, args.data)
     figures = list(tqdm(measured, desc="measuring", unit=" figures", leave=False, disable=None))
     lines = []
     for figure in figures:

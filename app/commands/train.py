@@ -15,11 +15,14 @@ from aplysia.golden.errors import InputError
 from aplysia.lab.terminal import aligned
 
 if TYPE_CHECKING:
+    from aplysia.golden.lilarti.net import LilartiRunner, Net
     from aplysia.lab.lilarti.datasets import Data
     from aplysia.lab.lilarti.network import Network
+    from aplysia.lab.lilarti.study import Source
 
 NETWORK, CURVE = "network.npz", "learning-curve.png"
 MOST_CLASSES_SHOWN = 20
+_CHECKED = "{cycles_checked:,} clock cycles checked against the model, with no mismatch"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,12 +34,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_data_options(parser)
     how = parser.add_argument_group("training").add_argument
-    how("--mode", choices=("train", "tutor"), help="whole epochs, or groups with rehearsal (default: train)")
+    how(
+        "--mode",
+        choices=("train", "tutor", "stream"),
+        help="epochs, groups with rehearsal, or answer and then learn each row in order (default: train)",
+    )
     how("--criterion", choices=("window", "recognize"), help="when an example is learned (default: window)")
     how("--seed", type=int, help="for the starting weights and the examples' choice and order (default: 0)")
-    how(
-        "--hidden", type=int, metavar="N", help="hidden neurons, with no GENOME (default: 32, or 2.5 a class)"
-    )
+    how("--hidden", type=int, metavar="N", help="hidden neurons, with no GENOME (default: sized to the data)")
     how(
         "--attempts", type=int, metavar="N", help="most passes a presentation (default: 3; 1 if sized to fit)"
     )
@@ -44,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--epochs",
         type=int,
         metavar="N",
-        help="most epochs of train (default: up to 1000, fewer with more data)",
+        help="most epochs of train (default: chosen from the data)",
     )
     how("--passes", type=int, metavar="N", help="most passes in all (default: 1000 an example)")
     how("--resume", type=Path, metavar="NETWORK", help="go on training a saved network, on the same examples")
@@ -73,6 +78,8 @@ def run(args: Namespace) -> Report:
     if not args.engine.is_hardware and (args.waves or args.lanes is not None):
         raise InputError("--lanes and --waves need hardware; choose an --engine other than golden")
     args.engine.check(args.waves)
+    if args.mode == "stream":
+        return _stream(args, names, force)
     network, training, unseen, left_out, plan = _prepare(args)
     design = None if args.lanes is None else design_for(network.net, LilartiParams(lanes=args.lanes))
     folder = results_folder(args.out, "train", names, force)
@@ -97,36 +104,91 @@ def run(args: Namespace) -> Report:
     return Report(summary, figures, 130 if figures["ending"] == "interrupted" else 0)
 
 
-def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str], dict[str, Any]]:
-    """The network, new or saved; what `Source.load` returns; and the fields of the plan that were given."""
-    from aplysia.lab.lilarti.genomes import example_genome, read_genome
+def _stream(args: Namespace, names: list[str], force: bool) -> Report:
+    from aplysia.golden.lilarti.compiler import design_for
+    from aplysia.golden.lilarti.params import LilartiParams
+    from aplysia.lab.engines import EngineOptions
+    from aplysia.lab.files import results_folder
+    from aplysia.lab.lilarti.curve import save_learning_curve
+    from aplysia.lab.lilarti.engine import open_engine
+    from aplysia.lab.lilarti.genomes import read_genome
+    from aplysia.lab.lilarti.stream_study import new_stream, stream_study
+
+    for name in ("epochs", "passes", "similarity", "test"):
+        if getattr(args, name) is not None:
+            raise InputError(f"a stream tests on each row before it learns it once, so it takes no --{name}")
+    source, plan, network = _given(args)
+    read: list[Any] = []
+    if network is None:
+        network, read = new_stream(
+            source, read_genome(args.genome) if args.genome else None, args.hidden, plan
+        )
+    if read and not args.json:
+        print(*read, sep="\n", flush=True)
+    folder = results_folder(args.out, "train", names, force)
+
+    def hardware(net: "Net") -> "LilartiRunner":
+        design = None if args.lanes is None else design_for(net, LilartiParams(lanes=args.lanes))
+        return open_engine(
+            args.engine, net, design, EngineOptions(out=folder, waves=args.waves, command=args.command)
+        )
+
+    record, figures = stream_study(
+        network, source, hardware if args.engine.is_hardware else None, folder / NETWORK
+    )
+    figures |= {"engine": str(args.engine), "read": list(map(vars, read)), "network": str(folder / NETWORK)}
+    save_learning_curve(record, folder / CURVE)
+    interrupted = record.ending == "interrupted"
+    lines = [
+        "STREAM of {examples:,} rows, engine {engine}: {passes:,} passes, {rows_per_second:,.0f} rows/s",
+        "Before learning each row, right on {stream_accuracy:.1%} of all, "
+        "and on {latest_accuracy:.1%} of the last {latest_examples:,}",
+        *["Interrupted (to go on, add --resume {network})"] * interrupted,
+        *[_CHECKED] * bool(figures["cycles_checked"]),
+    ]
+    summary = "\n".join(lines).format(**figures) + f"\nWrote {folder / NETWORK} and {folder / CURVE}"
+    return Report(summary, figures, 130 if interrupted else 0)
+
+
+def _given(args: Namespace) -> tuple["Source", dict[str, Any], "Network | None"]:
+    """The data, the fields of the plan that were given and can take effect, and the network to resume."""
     from aplysia.lab.lilarti.lessons import Plan
-    from aplysia.lab.lilarti.network import Network
     from aplysia.lab.lilarti.network_files import load_network
     from aplysia.lab.lilarti.study import Source
 
     given = {field.name: getattr(args, field.name, None) for field in fields(Plan)}
     plan = {name: value for name, value in given.items() if value is not None}
-    seed = Plan(**plan).seed
+    Plan(**plan)
     source = Source(**{field.name: getattr(args, field.name) for field in fields(Source)})
-    if args.resume:
-        if args.genome or args.hidden is not None:
-            raise InputError("--resume takes the genome from the network, so leave out GENOME and --hidden")
-        network = load_network(args.resume)
-        if network.record is None:
-            raise InputError(f"{args.resume}: it has not been trained, so there is nothing to resume")
-        for name in sorted(plan.keys() - {"epochs", "passes"}):
-            if plan.pop(name) != (saved := getattr(network.record.plan, name)):
-                raise InputError(
-                    f"{args.resume} was being trained with --{name} {saved}, which cannot change"
-                )
+    if not args.resume:
+        return source, plan, None
+    if args.genome or args.hidden is not None:
+        raise InputError("--resume takes the genome from the network, so leave out GENOME and --hidden")
+    network = load_network(args.resume)
+    if network.record is None:
+        raise InputError(f"{args.resume}: it has not been trained, so there is nothing to resume")
+    if network.record.plan.mode == "stream":
+        plan.setdefault("mode", "train")
+    for name in sorted(plan.keys() - {"epochs", "passes"}):
+        if plan.pop(name) != (saved := getattr(network.record.plan, name)):
+            raise InputError(f"{args.resume} was being trained with --{name} {saved}, which cannot change")
+    return source, plan, network
+
+
+def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str], dict[str, Any]]:
+    """The network, new or saved; what `Source.load` returns; and the fields of the plan that were given."""
+    from aplysia.lab.lilarti.genomes import example_genome, read_genome
+    from aplysia.lab.lilarti.network import Network
+
+    source, plan, network = _given(args)
+    if network and network.record:
         training, unseen, left_out = source.load(network.net.genome, network.record.plan.seed, network.form)
         network.record.adopt(network.examples(training.values, training.labels))
     else:
         genome = read_genome(args.genome) if args.genome else None
         if genome is None and args.data == "figures" and args.hidden is None:
             genome = example_genome()
-        training, unseen, left_out = source.load(genome, seed)
+        training, unseen, left_out = source.load(genome, seed := plan.get("seed", 0))
         network = Network.for_data(training, genome, args.hidden, seed)
     return network, training, unseen, left_out, plan
 
@@ -134,7 +196,7 @@ def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str]
 def _summary(figures: dict[str, Any]) -> str:
     ending = {
         "learned": "Every example is learned",
-        "epoch limit": "Stopped at the limit on epochs",
+        "epoch limit": f"Stopped at the limit on epochs ({figures['epochs']})",
         "pass limit": "Stopped at the limit on passes",
         "interrupted": f"Interrupted (to go on, add --resume {figures['network']})",
     }[figures["ending"]]
@@ -158,9 +220,7 @@ def _summary(figures: dict[str, Any]) -> str:
         if len(figures["classes"]) == 1 and len(figures["classes"][0]) <= MOST_CLASSES_SHOWN:
             lines += ["", _confusion(figures["confusion"][0], figures["classes"][0]), ""]
     if figures["cycles_checked"]:
-        lines += [
-            "{cycles_checked:,} clock cycles checked against the model, with no mismatch".format(**figures)
-        ]
+        lines += [_CHECKED.format(**figures)]
     return "\n".join(lines)
 
 

@@ -32,6 +32,12 @@ With `less`, the level of the ramp before it is taken from its own, which makes 
 
 
 @inline
+def nearest_word(value: float, step: float, offset: float, lowest: int, highest: int) -> int:
+    """The word for a value. One beyond a word's range gets the end of that range."""
+    return int(min(max(np.rint((value - offset) / step), lowest), highest))
+
+
+@inline
 def ramp(word: int, origin: int, falling: int, factor: int, shift: int, top: int) -> int:
     """A level that is 0 at `origin`, and grows up to `top` as the word rises from there, or falls."""
     way = origin - word if falling else word - origin
@@ -53,6 +59,13 @@ def code(ramps: NDArray[Any], words: Ints, outputs: Ints) -> None:
 def _code_each(ramps: NDArray[Any], words: Ints, outputs: Ints) -> None:
     for row in range(len(words)):
         code(ramps, words[row], outputs[row])
+
+
+@jit
+def _word_each(values: Reals, step: Reals, offset: Reals, lowest: int, highest: int, words: Ints) -> None:
+    for row in range(len(words)):
+        for place in range(len(step)):
+            words[row, place] = nearest_word(values[row, place], step[place], offset[place], lowest, highest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +125,7 @@ class Coding:
         return bool(np.all(self.ramps["sensor"] == self.ramps["input"]) and np.all(shapes == shapes[0]))
 
     def words(self, values: Reals) -> Ints:
-        """The nearest words to rows of values. A value beyond a word's range gets the end of that range."""
+        """The nearest words to rows of values."""
         return nearest_words(values, self.step, self.offset, self.bits)
 
     def outputs(self, words: Ints) -> NDArray[np.int16]:
@@ -127,5 +140,8 @@ class Coding:
 
 
 def nearest_words(values: Reals, step: Reals, offset: Reals, bits: int) -> NDArray[np.int16]:
-    with np.errstate(over="ignore"):
-        return np.asarray(np.rint((values - offset) / step).clip(*WORDS[bits]), np.int16)
+    if values.ndim != 2 or values.shape[1] != len(step) or np.isnan(values).any():
+        raise InputError(f"values must be rows of {len(step):,} numbers")
+    words = np.empty(values.shape, np.int16)
+    _word_each(np.array(values, np.float64, order="C"), np.array(step), np.array(offset), *WORDS[bits], words)
+    return words

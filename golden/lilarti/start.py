@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,12 @@ VETO = 2 / 3
 """The strength of an inhibiting weight in a decision list, beside an exciting one."""
 
 
-def grow(genome: Genome, seed: int = 0, hidden_spread: float = SPREAD[Role.HIDDEN]) -> Net:
+def grow(
+    genome: Genome,
+    seed: int = 0,
+    hidden_spread: float = SPREAD[Role.HIDDEN],
+    output_spread: float = SPREAD[Role.OUTPUT],
+) -> Net:
     """A new net, whose trainable weights are scattered so that each neuron's keep their sum."""
     net = Net(genome, wire(genome, seed))
     trainable = np.flatnonzero(net.wiring.catalyst)
@@ -25,12 +31,12 @@ def grow(genome: Genome, seed: int = 0, hidden_spread: float = SPREAD[Role.HIDDE
     fan_in = np.bincount(target)[target]
     noise = np.random.default_rng([seed, 1]).uniform(-(3**0.5), 3**0.5, len(trainable))
     noise -= np.bincount(target, noise)[target] / fan_in
-    spreads = SPREAD | {Role.HIDDEN: hidden_spread}
+    spreads = {Role.HIDDEN: hidden_spread, Role.OUTPUT: output_spread}
     spread = np.array([spreads.get(role, 0.0) for role in net.sheets["role"]])
     spread *= (net.sheets["saturation"] - net.sheets["onset"]) / 1000
     weight = net.wiring.weight.astype(float)
     weight[trainable] += WEIGHT_ONE * noise * spread[net.sheet_of[target]] / np.sqrt(fan_in)
-    return _with_weights(net, weight)
+    return with_weights(net, weight)
 
 
 def with_decision_lists(net: Net, aims: Mapping[int, int], seed: int = 0) -> Net:
@@ -80,7 +86,7 @@ def with_decision_lists(net: Net, aims: Mapping[int, int], seed: int = 0) -> Net
         for spare in spares.values():
             weight[spare] = -VETO * meeting_aim(spare)
         targets = [target for target in targets if spares[target].size]
-    return _with_weights(net, weight)
+    return with_weights(net, weight)
 
 
 def _off_centre(shape: tuple[int, int]) -> Ints:
@@ -93,6 +99,7 @@ def _by_target(connections: Ints, target: Ints, targets: list[int]) -> list[Ints
     return [connections[start:stop] for start, stop in zip(starts, stops, strict=True)]
 
 
-def _with_weights(net: Net, weight: NDArray[np.float64]) -> Net:
+def with_weights(net: Net, weight: NDArray[Any]) -> Net:
+    """The net with the nearest weights to these that its links allow."""
     links = net.links[net.wiring.link, 0]
     return net.learned(np.rint(weight).clip(links["lowest"], links["highest"]), net.wiring.catalyst)

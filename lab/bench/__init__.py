@@ -1,12 +1,15 @@
 """`aplysia bench`: each module here is a group of figures, with a `measure(quick)` that yields them.
 
 A group may have a function `NEEDS`, which raises `InputError` if something that it needs is missing.
+One whose `measure` also takes a `folder` can measure on the user's own tables.
 """
 
 import importlib
+import inspect
 import pkgutil
 import time
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from aplysia.golden.errors import InputError
@@ -34,7 +37,7 @@ def groups() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
 
 
-def measure(names: Sequence[str], quick: bool = False) -> Iterator[Figure]:
+def measure(names: Sequence[str], quick: bool = False, folder: Path | None = None) -> Iterator[Figure]:
     """The figures of those groups. `quick` shortens the runs, which makes the figures rough."""
     for name in names:
         if name not in groups():
@@ -42,8 +45,18 @@ def measure(names: Sequence[str], quick: bool = False) -> Iterator[Figure]:
     modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
     for module in modules:  # before minutes of measuring, not after
         getattr(module, "NEEDS", bool)()
+    own = [module for module in modules if "folder" in inspect.signature(module.measure).parameters]
+    if folder and len(own) != 1:
+        raise InputError("--data is for one group: tables or streams")
     for module in modules:
-        yield from module.measure(quick)
+        yield from module.measure(quick, folder) if module in own else module.measure(quick)
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """The CSV and TSV files of a folder."""
+    if not (paths := sorted(path for path in folder.glob("*") if path.suffix.lower() in (".csv", ".tsv"))):
+        raise InputError(f"{folder}: it is no folder of .csv or .tsv files")
+    return paths
 
 
 def needs(*simulators: str) -> Callable[[], None]:

@@ -15,11 +15,11 @@ from aplysia.lab.data.table.cells import is_missing
 from aplysia.lab.data.table.column import Column
 
 
-def read_training_table(path: Path, choices: Choices) -> Examples:
+def read_training_table(path: Path, choices: Choices, most_rows: int | None = None) -> Examples:
     """Choose the label and the inputs among a table's columns, and encode them."""
     table = Table(path, choices, [choices.label] if choices.label and not choices.label.isdecimal() else [])
     headed, left_out = table.header is not None, dict(table.left_out)
-    columns = _without(table.columns(), None, left_out)
+    columns = _without(table.columns(most_rows), None, left_out)
     names = column_names(columns)
 
     def place(wanted: str) -> int:

@@ -1,5 +1,6 @@
 """LILARTI as a scikit-learn estimator."""
 
+import functools
 import numbers
 from os import PathLike
 from pathlib import Path
@@ -10,20 +11,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.coding import Reals
-from aplysia.golden.lilarti.genome import Sheet
+from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.data.arrays import class_names, is_frame, table_of, values_like
 from aplysia.lab.data.recipe import MAX_CLASSES, Recipe
+from aplysia.lab.data.table.column import LARGEST
 from aplysia.lab.engines import Engine
-from aplysia.lab.lilarti.datasets import Data, Form
+from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form
 from aplysia.lab.lilarti.engine import running
+from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.scaling import Scaling
+from aplysia.lab.lilarti.stream import Stream, stream_network
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.preprocessing import StandardScaler
     from sklearn.utils.multiclass import check_classification_targets, unique_labels
     from sklearn.utils.validation import (
         check_consistent_length,
@@ -41,7 +43,7 @@ if TYPE_CHECKING:
 class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A LILARTI net that is sized to the data, scales it, and learns it on any engine.
 
-    `hidden` is the number of hidden neurons: by default 32, or 2.5 a class. `epochs` and `criterion` are as
+    `hidden` is the number of hidden neurons: by default, more for more rows. `epochs` and `criterion` are as
     in `aplysia train`. `engine` is a name, or `OnBoard(port)`, and never changes a result.
 
     Once fitted it has `network_`, `classes_`, `class_count_`, `n_iter_` (epochs so far) and
@@ -63,45 +65,70 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.engine = engine
         self.random_state = random_state
 
+    @property
+    def network_(self) -> Network:
+        return self._stream.network
+
+    @network_.setter
+    def network_(self, network: Network) -> None:
+        self._stream = Stream(network)
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train a new net, until it has learned every row or reached the limit on epochs."""
         values, labels, recipe = self._checked(X, y, reset=True)
-        data = self._start(recipe, values, labels, unique_labels(labels))
-        self._scaler.fit(values)
-        return self._train(data, self.epochs)
+        form = self._start(recipe, unique_labels(labels))
+        data = Data(form, values, self._numbered(labels)[:, None], [""] * len(values))
+        self.network_ = Network.for_data(data, hidden=self.hidden, seed=self._seed)
+        with running(self.engine, self.network_.net) as engine:
+            plan = {"seed": self._seed, "epochs": self.epochs, "criterion": self.criterion}
+            record = self.network_.train(data, engine, False, **plan)
+            self.cycles_checked_ = engine.cycles_checked
+        return self._counted(data.known_labels[:, 0], len(record.tallies))
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Present these rows once. The first call needs all the `classes`.
 
-        The scaling follows every row seen so far, so the first batch may be small or one-sided.
+        Unless `fit` came first, the scaling follows the rows, so the first batch may be small or one-sided.
         """
-        first = not self.__sklearn_is_fitted__()
-        if first and classes is None:
-            raise InputError("classes must be passed on the first call to partial_fit")
-        if not first and classes is not None and not np.array_equal(unique_labels(classes), self.classes_):
+        if not self.__sklearn_is_fitted__():
+            if classes is None:
+                raise InputError("classes must be passed on the first call to partial_fit")
+            values, labels, recipe = self._checked(X, y, reset=True)
+            self.network_ = stream_network(
+                self._start(recipe, unique_labels(classes)), self.hidden, self._seed
+            )
+        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise InputError(f"classes must be as in the first call, {self.classes_}, not {classes!r}")
-        values, labels, recipe = self._checked(X, y, reset=first)
-        if first:
-            data = self._start(recipe, values, labels, unique_labels(classes))
+        elif (row := self._plain_row(X)) is not None and np.shape(y) == (1,):
+            values, labels = row, np.asarray(y)
         else:
-            data = _as_data(self.network_.form, values, labels, self.classes_)
-        scaler = self._scaler.partial_fit(values)
-        varies = np.isclose(scaler.scale_**2, scaler.var_, atol=0)  # a constant column gets a scale of 1
-        self.network_.coding = Scaling.standard(scaler.mean_, scaler.scale_ * varies).coding(
-            False, Sheet.limit
-        )
-        return self._train(data, epochs=1)
+            values, labels, _ = self._checked(X, y, reset=False)
+        numbers, criterion = self._numbered(labels), _criterion(self.criterion)
+        if len(values) > 1:
+            order = np.random.default_rng([self._seed, self.n_iter_]).permutation(len(values))
+            values, numbers = values[order], numbers[order]
+        if self.engine != "golden":
+            with running(self.engine, self.network_.net) as engine:
+                self._stream.meet(values, numbers, engine, 1, criterion)
+                self.cycles_checked_ += engine.cycles_checked
+        else:
+            self._stream.meet(values, numbers, None, 1, criterion)
+        return self._counted(numbers, epochs=1)
 
     def predict_proba(self, X: ArrayLike) -> Reals:
         """Each class's share of the output neurons' firing. It ranks well, but is not calibrated.
 
         The class's share of the training rows, which is less than one step of an output, breaks ties.
         """
-        check_is_fitted(self)
-        given = validate_data(
-            self, X, reset=False, skip_check_array=is_frame(X), ensure_all_finite="allow-nan"
-        )
-        outputs = self.network_.outputs(given, self.engine)
+        row = self._plain_row(X) if self.__sklearn_is_fitted__() and self.engine == "golden" else None
+        if row is not None:
+            outputs = self._stream.meet(row, np.array([UNKNOWN]))[0]
+        else:
+            check_is_fitted(self)
+            given = validate_data(
+                self, X, reset=False, skip_check_array=is_frame(X), ensure_all_finite="allow-nan"
+            )
+            outputs = self.network_.outputs(given, self.engine)
         firing = outputs + self.class_count_ / (self.class_count_.sum() + 1)
         return np.asarray(firing / firing.sum(axis=1, keepdims=True))
 
@@ -143,32 +170,46 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         values, recipe = table_of(X, str(getattr(y, "name", None) or ""))
         return values, labels, recipe
 
-    def _start(self, recipe: Recipe, values: Reals, labels: NDArray[Any], classes: NDArray[Any]) -> Data:
+    def _plain_row(self, X: Any) -> Reals | None:
+        """`X`, if it is one row of numbers that needs none of the checks, which take longer than a pass."""
+        inputs, names = self.n_features_in_, getattr(self, "feature_names_in_", None)
+        if names is None:
+            usual = isinstance(X, np.ndarray | list)
+        else:
+            usual = hasattr(X, "iloc") and X.columns.tolist() == names.tolist()
+        if not usual or len(X) != 1:
+            return None
+        row = np.asarray(X) if names is None else X.to_numpy()
+        fits = row.dtype.kind in "fiu" and row.shape == (1, inputs) == (1, self._inputs)
+        return row if fits and float(np.abs(row).max()) <= LARGEST else None
+
+    def _start(self, recipe: Recipe, classes: NDArray[Any]) -> Form:
         if len(classes) > MAX_CLASSES:
             raise InputError(f"{len(classes):,} classes are more than the limit of {MAX_CLASSES:,}")
-        data = _as_data(Form(recipe, (class_names(classes),)), values, labels, classes)
         seed = self.random_state
         self._seed = int(
             seed if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31)
         )
-        self.network_ = Network.for_data(data, hidden=self.hidden, seed=self._seed)
         self.classes_, self.class_count_ = classes, np.zeros(len(classes), int)
         self.n_iter_ = self.cycles_checked_ = 0
-        self._scaler = StandardScaler()
-        return data
+        self._inputs = recipe.size
+        return Form(recipe, (class_names(classes),))
 
-    def _train(self, data: Data, epochs: int | None) -> Self:
-        seed = self._seed + self.n_iter_  # so that each call of `partial_fit` shuffles afresh
-        with running(self.engine, self.network_.net) as engine:
-            record = self.network_.train(data, engine, seed=seed, epochs=epochs, criterion=self.criterion)
-            self.cycles_checked_ += engine.cycles_checked
-        self.n_iter_ += len(record.tallies)
-        self.class_count_ += np.bincount(data.known_labels[:, 0], minlength=len(self.classes_))
+    def _numbered(self, labels: NDArray[Any]) -> Ints:
+        known = {label: number for number, label in enumerate(self.classes_.tolist())}
+        try:
+            return np.array([known[label] for label in labels.tolist()])
+        except KeyError as label:
+            raise InputError(
+                f"y has the label {label.args[0]}, which is not among the classes {self.classes_}"
+            ) from None
+
+    def _counted(self, labels: Ints, epochs: int) -> Self:
+        self.n_iter_ += epochs
+        self.class_count_ += np.bincount(labels, minlength=len(self.classes_))
         return self
 
 
-def _as_data(form: Form, values: Reals, labels: NDArray[Any], classes: NDArray[Any]) -> Data:
-    if not (known := np.isin(labels, classes)).all():
-        raise InputError(f"y has the label {labels[~known][0]}, which is not among the classes {classes}")
-    numbered: Ints = np.searchsorted(classes, labels)[:, None]
-    return Data(form, values, numbered, [""] * len(values))
+@functools.cache
+def _criterion(name: Any) -> Criterion:
+    return Plan(criterion=name).until

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from aplysia.golden.errors import InputError, whole_number
+from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Ints
 
 MAX_ATTEMPTS = 255
@@ -24,7 +25,7 @@ STAMINA = 70
 class Plan:
     """How to train. The defaults for TUTOR are those of the report's sample run."""
 
-    mode: Literal["train", "tutor"] = "train"
+    mode: Literal["train", "tutor", "stream"] = "train"
     criterion: Literal["window", "recognize"] = "window"
     seed: int = 0
     attempts: int = 3
@@ -39,16 +40,23 @@ class Plan:
     """The most times that TRAIN goes through the examples. None allows small sets more than large ones."""
     passes: int | None = None
     """The most passes in all. None is 1,000 an example."""
+    average: bool = False
+    """Whether TRAIN ends with the mean of the weights along the way, and finds its `epochs` by a trial."""
 
     def __post_init__(self) -> None:
-        for name, choices in ("mode", ("train", "tutor")), ("criterion", ("window", "recognize")):
+        for name, choices in ("mode", ("train", "tutor", "stream")), ("criterion", ("window", "recognize")):
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {getattr(self, name)!r}")
+        object.__setattr__(self, "average", bool(self.average) and self.mode == "train")
         ranges = {"seed": (0, 2**63 - 1), "attempts": (1, MAX_ATTEMPTS), "retraining": (1, MAX_ATTEMPTS)}
         ranges |= dict.fromkeys(("group", "bored", "epochs", "passes"), (1, 10**12))
         for name, (low, high) in ranges.items():
             if getattr(self, name) is not None or name not in ("epochs", "passes"):
                 object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
+
+    @property
+    def until(self) -> Criterion:
+        return Criterion[self.criterion.upper()]
 
     def most_epochs(self, examples: int) -> int:
         """A small set needs many epochs to give enough passes, and a large one gains nothing from all 20."""
@@ -74,6 +82,8 @@ class Tally:
     presented: int = 0
     corrected: int = 0
     passes: int = 0
+    right: int = 0
+    """In a stream, the rows that were answered rightly before they were learned."""
 
 
 Lessons = Generator[Lesson, Tally, bool]
@@ -81,6 +91,10 @@ Lessons = Generator[Lesson, Tally, bool]
 
 
 def lessons(plan: Plan, examples: int) -> Lessons:
+    if plan.mode == "stream":
+        raise InputError(
+            "a stream has no epochs; learn it with `aplysia train --mode stream` or OnlineLilarti"
+        )
     rng = np.random.default_rng([plan.seed, 3])
     return (_train if plan.mode == "train" else _tutor)(plan, examples, rng)
 

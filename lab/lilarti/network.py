@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import start
@@ -22,6 +22,7 @@ from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.sized import genome_for, grow_sized
+from aplysia.lab.lilarti.tables import table_coding, table_net
 from aplysia.lab.lilarti.training import CutShort, Record, train
 
 BLOCK_VALUES = 1 << 16
@@ -44,6 +45,8 @@ class Network:
     record: Record | None = None
     scaling: Scaling | None = None
     """In a network that release 0.1.0 saved, the real numbers that it learned by. `coding` is near them."""
+    columns: NDArray[Any] | None = None
+    """In a stream's network, the running means and variances from which `coding` comes."""
 
     @classmethod
     def for_data(
@@ -51,6 +54,9 @@ class Network:
     ) -> "Network":
         """An untrained network, scaled to the training `data`. Without a genome, one is sized to fit."""
         form = data.form
+        if genome is None and not form.pixels:
+            coding = table_coding(data)
+            return cls(table_net(data, coding, hidden, seed), form, coding)
         if genome is None:
             coding = Scaling.fitted(data.values, form.pixels).coding(form.pixels, Sheet.limit, data.values)
             return cls(grow_sized(genome_for(form, coding, hidden), form, coding, seed), form, coding)
@@ -121,9 +127,12 @@ class Network:
         """A `Plan` with this network's defaults.
 
         A net that aims at saturation makes one attempt an example unless told otherwise: it is meant for
-        noisy data, where insisting on an odd example does harm.
+        noisy data, where insisting on an odd example does harm. On a table it also averages.
         """
-        return Plan(**{"attempts": Plan.attempts if self._narrow_aims() else 1, **fields})
+        defaults: dict[str, Any] = (
+            {} if self._narrow_aims() else {"attempts": 1, "average": not self.form.pixels}
+        )
+        return Plan(**defaults | fields)
 
     def train(self, data: Data, engine: Where = "golden", progress: bool = False, **plan: Any) -> Record:
         """Start a course of training from the weights as they are. `plan` takes the fields of `Plan`."""

@@ -1,5 +1,6 @@
 """Saved networks: an `.npz` file with the genome, every connection, the coding and the training record."""
 
+import copy
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +14,10 @@ from aplysia.golden.lilarti.coding import Coding
 from aplysia.golden.lilarti.genome import FULL_CATALYST, Genome
 from aplysia.golden.lilarti.genome.wiring import Kind, Wiring
 from aplysia.golden.lilarti.net import Net, Success
+from aplysia.golden.lilarti.online import COLUMN
 from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.files import Archive, refuse_to_replace, save_archive
+from aplysia.lab.lilarti.averaging import Average
 from aplysia.lab.lilarti.datasets import Form
 from aplysia.lab.lilarti.genomes import toml as genome_toml
 from aplysia.lab.lilarti.network import Network
@@ -23,6 +26,7 @@ from aplysia.lab.lilarti.training import Record
 
 KIND, VERSION = "LILARTI network", 1
 _CODING = "step", "offset", "ramps"
+_AVERAGE = "readings", "total", "lead"
 
 
 @dataclass
@@ -33,6 +37,7 @@ class _About:
     bits: int = 16
     scaling: Scaling | None = None
     success: tuple[Annotated[int, Meta(ge=0, lt=2**11)], Annotated[int, Meta(ge=0, lt=2**16)]] = (0, 0)
+    stream: bool = False
 
 
 def save_network(network: Network, path: str | Path, force: bool = False) -> None:
@@ -41,6 +46,12 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> Non
     genome, coding = genome_toml.format_genome(network.net.genome), network.coding
     about = _About(genome, network.form, network.record, coding.bits, network.scaling, network.net.success)
     arrays = vars(network.net.wiring) | {name: getattr(coding, name) for name in _CODING}
+    if network.columns is not None:
+        about.stream, arrays["columns"] = True, network.columns
+    if about.record and about.record.average:
+        arrays |= {name: np.asarray(getattr(about.record.average, name)) for name in _AVERAGE}
+        about.record = copy.copy(about.record)
+        about.record.average = None
     save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), arrays)
 
 
@@ -54,9 +65,27 @@ def load_network(path: str | Path) -> Network:
         net = _checked(genome_toml.parse(about.genome), Wiring(**arrays))
         net = replace(net, success=Success(*about.success))
         coding = _converted(about.scaling, net, about.form) if about.scaling else Coding(about.bits, *coded)
-        return Network(net, about.form, coding, about.record, about.scaling)
+        network = Network(net, about.form, coding, about.record, about.scaling)
     except (msgspec.ValidationError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
+    if about.stream:
+        network.columns = columns = archive.array("columns")
+        if (columns.dtype, columns.shape, coding.sensors) != (
+            COLUMN,
+            (coding.inputs,),
+            2 * coding.inputs,
+        ) or not (
+            np.all(columns["step"] > 0)
+            and np.isfinite([columns[name] for name in ("offset", "variance")]).all()
+        ):
+            raise InputError(f"{path}: its `columns` array does not fit its coding")
+    if (record := about.record) and record.plan.average and record.tallies:
+        readings, total, lead = sums = [archive.array(name) for name in _AVERAGE]
+        shapes = [array.shape for array in sums if array.dtype.kind == "i"]
+        if shapes != [(), *[(len(net.wiring),)] * 2] or not 0 <= readings < 1 << 24:
+            raise InputError(f"{path}: its running mean does not fit its genome")
+        record.average = Average(int(readings), total, lead)
+    return network
 
 
 def _converted(scaling: Scaling, net: Net, form: Form) -> Coding:

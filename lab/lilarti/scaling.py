@@ -44,14 +44,9 @@ class Scaling:
         if paired:
             origin = values.mean(axis=0)
             spread = np.sqrt(np.mean(((values - origin) / _or_one(high - low)) ** 2, axis))
-            return cls.standard(origin, spread * (high - low))
+            return cls._of(origin, spread * (high - low) / DEVIATION, paired=True)
         origin, end = (high, low) if light > dark else (low, high)
         return cls._of(np.broadcast_to(origin, values.shape[1:]), (end - origin) / BRIGHTEST, paired=False)
-
-    @classmethod
-    def standard(cls, mean: Reals, deviation: Reals) -> "Scaling":
-        """Two sensors for each input that has this mean and standard deviation."""
-        return cls._of(mean, deviation / DEVIATION, paired=True)
 
     @classmethod
     def _of(cls, origin: Reals, unit: Reals, paired: bool) -> "Scaling":
@@ -108,6 +103,11 @@ def column_words(values: Reals) -> tuple[Reals, Reals]:
     step = 10 ** np.ceil(np.log10(np.maximum(reach / (most - 500), 1e-300)))
     step = np.where((values == np.rint(values)).all(axis=0), np.maximum(step, 1), step)
     return step, np.where(np.abs(middle) + reach > most * step, np.round(middle / step, -3) * step, 0)
+
+
+def constant(values: Reals) -> NDArray[np.bool_]:
+    """Which columns say nothing."""
+    return np.asarray(np.ptp(values, axis=0) <= ROUNDING * np.abs(values).max(axis=0))
 
 
 def _pixel_words(values: Reals) -> tuple[int, ArrayLike, ArrayLike]:

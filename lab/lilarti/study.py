@@ -37,6 +37,10 @@ class Source(Choices):
     test_worksheet: str | None = None
     similarity: float | None = None
 
+    @property
+    def choices(self) -> Choices:
+        return Choices(**{field.name: getattr(self, field.name) for field in fields(Choices)})
+
     def load(
         self, genome: Genome | None, seed: int, like: Form | None = None
     ) -> tuple[Data, Data, dict[str, str]]:
@@ -44,7 +48,7 @@ class Source(Choices):
 
         A saved network's form, as `like`, has the data read as it was before.
         """
-        choices = {field.name: getattr(self, field.name) for field in fields(Choices)}
+        choices = vars(self.choices)
         if like is None or self.data in BUILT_IN:
             data = load_data(self.data, **choices)
         else:
@@ -118,6 +122,7 @@ def study(
         "ending": record.ending,
         "examples": len(training),
         "test_examples": len(unseen),
+        "epochs": len(record.tallies) if record.plan.mode == "train" else None,
         "passes": record.passes,
         "passes_per_example": record.passes_per_example,
         **scores,

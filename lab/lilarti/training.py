@@ -3,22 +3,22 @@
 import hashlib
 import itertools
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Never
 
 import numpy as np
 from tqdm import tqdm
 
 from aplysia.golden.errors import Failure, InputError
-from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
+from aplysia.lab.lilarti.averaging import Average, epochs_by_trial
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan, Tally, lessons
 from aplysia.lab.lilarti.probing import with_full_catalysts
 from aplysia.sim.interrupts import deferred_interrupt
 from aplysia.sim.twin import salvaged
 
-Ending = Literal["learned", "epoch limit", "pass limit", "interrupted"]
+Ending = Literal["learned", "epoch limit", "pass limit", "end of data", "interrupted"]
 
 _WEIGHT_VISITS = 50
 """Learning an example is about this much more work for each weight than a runner's `pace` allows for."""
@@ -41,6 +41,7 @@ class Record:
     """One for each lesson. The last may be unfinished."""
     passes_by_example: list[int] = field(default_factory=list)
     ending: Ending = "interrupted"
+    average: Average | None = field(default=None, compare=False)
 
     def adopt(self, examples: Ints) -> None:
         """Note the examples of a new run, or refuse any others than those of a run already begun."""
@@ -50,17 +51,29 @@ class Record:
         elif (self.fingerprint, len(self.passes_by_example)) != (fingerprint, len(examples)):
             raise InputError("these are not the examples that the network was being trained on")
 
+    def kept(self, latest: Net) -> Net:
+        """The net to keep, given the engine's. One that has learned every example is kept as it is."""
+        if not self.average:
+            return latest
+        kept = latest if self.ending == "learned" else self.average.mean(latest)
+        self.average = self.average.paused(latest, kept)
+        return kept
+
     @property
     def passes(self) -> int:
-        return sum(self.passes_by_example)
+        return sum(tally.passes for tally in self.tallies)
 
     @property
     def presentations(self) -> int:
         return sum(tally.presented for tally in self.tallies)
 
     @property
+    def examples(self) -> int:
+        return len(self.passes_by_example) or self.presentations
+
+    @property
     def passes_per_example(self) -> float:
-        return self.passes / max(len(self.passes_by_example), 1)
+        return self.passes / max(self.examples, 1)
 
 
 def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", progress: bool = False) -> Net:
@@ -72,9 +85,15 @@ def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", pr
     if not len(examples):
         raise InputError("there are no examples to train on")
     record.adopt(examples)
-    epochs = record.plan.most_epochs(len(examples))
-    total = epochs * len(examples) if record.plan.mode == "train" else None
+    if record.plan.average:
+        record.average = record.average or Average.of(net)
+        net = record.average.resumed(net)
     with running(engine, net) as learner, deferred_interrupt() as stop:
+        if record.average and record.plan.epochs is None and not record.presentations:
+            record.plan = replace(record.plan, epochs=epochs_by_trial(net, examples, record.plan, stop))
+        total = (
+            record.plan.most_epochs(len(examples)) * len(examples) if record.plan.mode == "train" else None
+        )
         learner.store(examples)
         batch = 1 + learner.pace // _WEIGHT_VISITS // (len(net.wiring) + 1)
         hidden = None if progress else True  # tqdm takes None for "unless this is a terminal"
@@ -84,15 +103,16 @@ def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", pr
             by_example = np.array(record.passes_by_example)
             try:
                 record.ending = _teach(learner, examples, record, by_example, batch, stop, bar)
-                return learner.read()
+                return record.kept(learner.read())
             except KeyboardInterrupt:
                 record.ending = "interrupted"
-                return salvaged(learner).read()
+                return record.kept(salvaged(learner).read())
             except Failure as failure:
                 if failure.is_mismatch:
                     raise
                 cut = CutShort(str(failure), **failure.figures)
-                record.ending, cut.net = "interrupted", salvaged(learner).read()
+                record.ending = "interrupted"
+                cut.net = record.kept(salvaged(learner).read())
                 raise cut from None
             finally:
                 record.passes_by_example = by_example.tolist()
@@ -107,14 +127,21 @@ def _teach(
     stop: threading.Event,
     bar: "tqdm[Never]",
 ) -> Ending:
-    criterion, limit = Criterion[record.plan.criterion.upper()], record.plan.most_passes(len(by_example))
+    criterion, limit = record.plan.until, record.plan.most_passes(len(by_example))
     course, spent = lessons(record.plan, len(by_example)), record.passes
     order, attempts, refill = next(course)
     for number in itertools.count():
         if number == len(record.tallies):
             record.tallies.append(Tally())
         tally = record.tallies[number]
-        while tally.presented < len(order):
+        interval = Average.interval(len(order)) if record.average else len(order)
+        while True:
+            # Counted, so that a reading which a lost engine cut short is taken when the run resumes.
+            due = (number + 1) * -(-len(order) // interval) + (tally.presented - len(order)) // interval
+            if record.average and record.average.readings < due:
+                record.average = record.average.plus(engine.read())
+            if tally.presented == len(order):
+                break
             # An example is never cut short, so that a resumed run is the same as an unbroken one.
             affordable = (limit - spent) // attempts
             if affordable < 1 or stop.is_set():
@@ -122,7 +149,8 @@ def _teach(
             if refill and not tally.presented:
                 engine.load(with_full_catalysts(engine.read()))
                 engine.store(examples)
-            turn = order[tally.presented :][: min(batch, affordable)]
+            until_reading = (len(order) - tally.presented - 1) % interval + 1
+            turn = order[tally.presented :][: min(batch, affordable, until_reading)]
             passes = engine.teach(turn, attempts, criterion)
             by_example[turn] += passes
             tally.presented += len(turn)

@@ -47,6 +47,7 @@ def read_examples(
     *,
     side: int = PICTURE_SIDE,
     spectrum: tuple[int, int] = (1, 24),
+    most_rows: int | None = None,
     **more: Any,
 ) -> Examples:
     """Read labelled data to train on. `more` are the other fields of `Choices`.
@@ -57,7 +58,7 @@ def read_examples(
     if not path.is_dir() and kind_of(path) != "table":
         raise InputError(f"{path}: to train on such files, give a folder with one subfolder per label")
     if not path.is_dir() and not is_array_file(path):
-        examples = read_training_table(path, choices)
+        examples = read_training_table(path, choices, most_rows)
     elif choices.label or choices.ignore or choices.keep:
         raise InputError(f"{path} is no table, so it has no columns for --label, --ignore or --keep")
     elif path.is_dir():

@@ -17,6 +17,7 @@ from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.sized import grow_sized
 from aplysia.lab.lilarti.study import Source, readings
+from aplysia.lab.lilarti.tables import table_net
 from aplysia.lab.sweeps.trial import Batch, kind_of, plain_fields
 
 _SOURCE, _PLAN = plain_fields(Source), plain_fields(Plan)
@@ -93,9 +94,11 @@ class LilartiTrial:
             for name in sorted(self._constants, key=lambda name: name.count(".")):  # one sheet's come last
                 genome = _changed(genome, name, self._constants[name])
             if self._genome is None:  # a sized genome is grown as it stands
-                network = dataclasses.replace(
-                    network, net=grow_sized(genome, network.form, network.coding, seed)
-                )
+                if training.form.pixels:
+                    net = grow_sized(genome, network.form, network.coding, seed)
+                else:
+                    net = table_net(training, network.coding, None, seed, genome)
+                network = dataclasses.replace(network, net=net)
             else:
                 network = Network.for_data(training, genome, None, seed)
         return network, training, unseen

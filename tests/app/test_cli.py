@@ -64,4 +64,5 @@ def test_a_console_that_lacks_a_letter_still_gets_the_summary(tmp_path):
 
 def test_every_listed_name_imports_without_the_extras():
     hide = "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'amaranth_boards', 'pyarrow']))"
+    hide += "; sys.modules['river'] = None"
     subprocess.run([sys.executable, "-c", f"{hide}; from aplysia import *; Temperon"], check=True)

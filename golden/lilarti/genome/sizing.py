@@ -27,6 +27,8 @@ class Tuning(NamedTuple):
     output_cost: float
     output_weight: float
     """The largest weight into an output, of either sign."""
+    hidden_cost: float | None = None
+    """None makes it grow with the number of sensors."""
 
 
 SHARP = Tuning(
@@ -55,7 +57,9 @@ def sized_genome(
         Sheet(name="hidden", at=(2, 1), shape=shape, sigmoid=tuning.hidden),
     ]
     # A weight among many has less to do, so it can wear sooner, which calms it on noisy data.
-    links = _into_hidden(["input"], "hidden", min(512 * inputs[0] * inputs[1], 8192), tuning)
+    links = _into_hidden(
+        ["input"], "hidden", tuning.hidden_cost or min(512 * math.prod(inputs), 8192), tuning
+    )
     for number, size in enumerate(classes, 1):
         keys, output = (f"{name} {number}" if len(classes) > 1 else name for name in ("keyboard", "output"))
         sheets += [
@@ -94,11 +98,12 @@ def _into_hidden(sources: Sequence[str], target: str, cost: float, tuning: Tunin
 
 
 def _into_output(hidden: str, target: str, teacher: str, tuning: Tuning) -> list[Link]:
-    """The bias starts an output near its sigmoid's foot."""
+    """The bias starts an output near its sigmoid's foot. A key has enough connections to saturate it."""
+    key = Bundle(reach=(0, 0), terminal="i0", weight=1)
     weights = {hidden: 0, BIAS: 0.15 * tuning.output.saturation / HELD}
     return [
         *_trainable(weights, target, tuning.output_rate, tuning.output_cost, tuning.output_weight),
-        Link(source=teacher, target=target, bundles=[Bundle(reach=(0, 0), terminal="i0", weight=1)]),
+        Link(source=teacher, target=target, bundles=[key] * math.ceil(tuning.output.saturation / HELD)),
     ]
 
 

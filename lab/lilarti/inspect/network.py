@@ -30,7 +30,7 @@ def _training(record: Record) -> Facts:
         "criterion": record.plan.criterion,
         "seed": record.plan.seed,
         "ending": record.ending,
-        "examples": len(record.passes_by_example),
+        "examples": record.examples,
         "presentations": record.presentations,
         "corrected": sum(tally.corrected for tally in record.tallies),
         "passes": record.passes,

@@ -89,6 +89,7 @@ def test_a_simulator_fits_the_same_bits():
         LilartiClassifier(epochs=2, engine=e).fit(X[::5], Y[::5]) for e in ("golden", "verilator")
     )
     assert weights(checked) == weights(model)
+    assert weights(checked.partial_fit(X[::9], Y[::9])) == weights(model.partial_fit(X[::9], Y[::9]))
     assert checked.cycles_checked_ > 0 == model.cycles_checked_
 
 
@@ -106,3 +107,14 @@ def test_its_verilog_passes_its_own_testbench(tmp_path):
     ran = subprocess.run(["vvp", "bench"], cwd=tmp_path, check=True, capture_output=True, text=True)
     assert "PASS" in ran.stdout
     assert any('"versicolor"' in (tmp_path / name).read_text() for name in written.files)
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_rows_one_at_a_time_get_the_answers_of_a_batch(as_frame):
+    rows = load_iris(as_frame=as_frame).data
+    classifier = LilartiClassifier(epochs=3).fit(rows, Y)
+    for row in range(0, 150, 10):
+        classifier.partial_fit(rows[row : row + 1], Y[row : row + 1])
+    singly = [classifier.predict_proba(rows[row : row + 1])[0] for row in range(150)]
+    assert np.array_equal(singly, classifier.predict_proba(rows))
+    assert weights(classifier) != weights(LilartiClassifier(epochs=3).fit(rows, Y))

@@ -238,7 +238,7 @@ def test_examples_are_the_same_in_blocks_of_any_size(monkeypatch):
     assert np.array_equal(network.examples(data.values, data.labels), whole)
 
 
-def test_on_a_table_of_many_inputs_a_hidden_neuron_starts_with_a_flat_border():
+def test_on_a_table_of_many_inputs_a_hidden_neuron_starts_with_a_nearly_flat_border():
     data = Data.of(np.random.default_rng(0).normal(size=(20, 5)), np.arange(20) % 2)
     network = Network.for_data(data)
     hidden, mean = network.net.genome.span("hidden"), data.values.mean(axis=0)
@@ -246,4 +246,4 @@ def test_on_a_table_of_many_inputs_a_hidden_neuron_starts_with_a_flat_border():
         probing.terminals(network.net, network.examples([mean + step]))["input"][hidden]
         for step in (-1, 0, 1)
     )
-    assert np.abs(above - middle).mean() > 20 and np.abs(above + below - 2 * middle).max() <= 2
+    assert np.abs(above - below).mean() > 40 > 2 * np.abs(above + below - 2 * middle).mean()
