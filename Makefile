@@ -8,7 +8,8 @@ export PATH := $(VENV)/bin:$(PATH)
 .PHONY: browser demo docs test lint signoff signoff-boards signoff-least pins clean
 
 demo: .venv/core.stamp
-	aplysia turtle --seed 27 --steps 12000
+	aplysia turtle --seed 27 --steps 12000 --out runs/demo-thesis --force
+	aplysia turtle --reward --steps 12000 --beside runs/demo-thesis/run.npz --out runs/demo --force
 
 test: .venv/dev.stamp browser
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest -n auto --dist worksteal

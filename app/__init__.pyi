@@ -35,6 +35,7 @@ from .lab.steering import to_the_dot as to_the_dot
 from .lab.sweeps.running import run_sweep as run_sweep
 from .lab.sweeps.sweep_file import make_sweep as make_sweep
 from .lab.sweeps.sweep_file import read_sweep as read_sweep
+from .lab.temperon.agent import Agent as Agent
 from .lab.temperon.plots import plot_outputs as plot_outputs
 from .lab.temperon.plots import plot_trail as plot_trail
 from .lab.temperon.plots import plot_weights as plot_weights

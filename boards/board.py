@@ -1,7 +1,7 @@
 """What aplysia needs to know about a board. Each file in `boards.catalog` states one."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ class Preset(NamedTuple):
 
     params: Mapping[str, Any]
     mhz: float
+    variants: Sequence[tuple[str, "Preset"]] = ()
+    """Presets that take its place when a switch of that name is on."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +64,10 @@ class Board:
 
         return replace(self, platform=platform)
 
-    def preset(self, design: str) -> Preset:
+    def preset(self, design: str, chosen: Mapping[str, Any] | None = None) -> Preset:
         """A design's preset. One that has none gets its defaults, at the slowest clock of the others."""
-        return self.presets.get(design) or Preset({}, min(preset.mhz for preset in self.presets.values()))
+        found = self.presets.get(design) or Preset({}, min(preset.mhz for preset in self.presets.values()))
+        return next((other for switch, other in found.variants if (chosen or {}).get(switch)), found)
 
     def shortfall(self, used: Resources) -> str:
         """What a design needs more of than the board has, in words. It is empty if the design fits."""

@@ -91,7 +91,7 @@ class NetworkModel:
         ports = np.zeros(len(inputs["rst"]), _NETWORK_PORTS)
         for name in _NETWORK_INPUTS + _ACCESS:
             ports[name] = inputs[name]
-        given, seen = (Field("", False, None, bits) for bits in (self._params.senses, self._params.cells))
+        given, seen = (Field("", False, None, bits) for bits in (self._params.inputs, self._params.cells))
         senses, outputs = (np.zeros((len(ports), 2 * words_for(f.bits)), np.uint32) for f in (given, seen))
         given.store(inputs.get("i_payload", 0), _first_of_each_row(senses, given))
         _follow_network(self._network, ports, senses, outputs)

@@ -37,7 +37,7 @@ def run(args: Namespace) -> Report:
     board = catalog.find(args.board)
     if args.uart_pins is not None:
         board = board.with_uart(args.uart_pins)
-    preset = board.preset(args.processor).params
+    preset = board.preset(args.processor, chosen_design(args)).params
     design = requested(args.processor, chosen_design(args), preset, **chosen_start(args))
     figures = build(
         design,

@@ -22,7 +22,9 @@ def run(args: Namespace) -> Report:
     from aplysia.boards.estimate import estimate
 
     board = catalog.find(args.board)
-    design = choose(args.processor, chosen_design(args), board.preset(args.processor).params)
+    design = choose(
+        args.processor, chosen_design(args), board.preset(args.processor, chosen_design(args)).params
+    )
     found = estimate(design, board.family, board.capacity.block_rams)
     used, verdict = found.used, found.verdict(board)
     lines = [f"{design} {verdict} {board.name}"]

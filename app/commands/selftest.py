@@ -25,7 +25,9 @@ def run(args: Namespace) -> Report:
 
     design = None
     if args.processor:
-        preset = catalog.find(args.board).preset(args.processor).params if args.board else {}
+        preset = (
+            catalog.find(args.board).preset(args.processor, chosen_design(args)).params if args.board else {}
+        )
         design = choose(args.processor, chosen_design(args), preset)
     elif args.board or chosen_design(args):
         raise InputError("name the processor too, such as temperon")

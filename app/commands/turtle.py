@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _STEPS = 2000
 _SPARSE_WORK = 2 * 10**10
 """By default a sparse run's steps times its connections stay within this."""
-_FIXED_BY_A_RUN = ("cells", "fan_out", "senses", "turtles", "growth", "rescale")
+_FIXED_BY_A_RUN = ("cells", "fan_out", "senses", "turtles", "growth", "rescale", "reward")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,6 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--expect", type=Path, metavar="FILE", help="exit 1 unless the outputs are those of this netdataN.dat"
     )
     add("--thesis-files", action="store_true", help="also write weights1.dat, netdata1.dat and weights2.dat")
+    add("--beside", type=Path, metavar="FILE", help="draw the trail of this run.npz beside the new one")
     add("--no-pictures", action="store_true", help="write only the run's data")
     add("--waves", action="store_true", help="keep the waveform of every signal")
     add_design_options(parser, ["temperon"], omit=("turtle", "senses"))
@@ -76,12 +77,17 @@ def _is_sparse(args: Namespace) -> bool:
 
 def _run(args: Namespace) -> Report:
     from aplysia.lab.engines import EngineOptions
-    from aplysia.lab.files import results_folder
+    from aplysia.lab.files import Archive, results_folder
+    from aplysia.lab.files.streams import open_stream
     from aplysia.lab.temperon import results, thesis
     from aplysia.lab.temperon.recording import INTERRUPT, record, recorded_senses
     from aplysia.lab.temperon.temperon import MAX_STEPS, Temperon
 
     params, state = _starting_point(args)
+    if args.senses and params.reward:
+        raise InputError("--senses replays no reward, so it does not go with --reward")
+    if args.beside:
+        open_stream(Archive(args.beside), "pose")  # so that a wrong file starts no run
     senses = recorded_senses(args.senses, params.senses) if args.senses else None
     usual = min(_STEPS, _SPARSE_WORK // (params.cells * params.lanes)) if _is_sparse(args) else _STEPS
     default, most = (senses.shape[0], senses.shape[0]) if senses else (usual, MAX_STEPS)
@@ -110,7 +116,7 @@ def _run(args: Namespace) -> Report:
     if args.thesis_files:
         results.export(folder, first_outputs)
     if not args.no_pictures:
-        results.draw(folder)
+        results.draw(folder, args.beside)
 
     checked = network.cycles_checked
     departure = None if netdata is None else results.first_departure(folder, netdata)

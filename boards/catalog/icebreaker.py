@@ -14,7 +14,11 @@ BOARD = Board(
     baud=3_000_000,
     programmer=("iceprog",),
     presets={
-        "temperon": Preset({"cells": 48, "lanes": 16}, mhz=33),
+        "temperon": Preset(
+            {"cells": 48, "lanes": 16},
+            mhz=33,
+            variants=[("reward", Preset({"cells": 32, "lanes": 4}, mhz=24))],
+        ),
         "lilarti": Preset(
             {"lanes": 1, "rows": 1536, "groups": 48, "sheets": 4, "links": 2, "instructions": 256}
             | {"sigmoid_entries": 1024, "inverse_entries": 512},

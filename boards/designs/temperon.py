@@ -9,11 +9,20 @@ from numpy.typing import NDArray
 
 from aplysia.boards import designs
 from aplysia.boards.designs import CountingBus, Design, Work, spread
-from aplysia.boards.drivers.temperon import TemperonDriver
+from aplysia.boards.drivers.temperon import TemperonDriver, input_bits
 from aplysia.golden.bus import WORD_BITS, Bus, Requests, reads, writes
 from aplysia.golden.errors import InputError
+from aplysia.golden.temperon.formats import REWARD_ONE
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.registers import DESCRIPTIONS, POSE_WORDS, Register, record_words, words_for
+from aplysia.golden.temperon.registers import (
+    DESCRIPTIONS,
+    POSE_WORDS,
+    REWARD_DESCRIPTIONS,
+    Register,
+    record_words,
+    shared_words,
+    words_for,
+)
 from aplysia.golden.temperon.state import Record, State, TemperonRunner, random_weights
 from aplysia.golden.temperon.timing import step_cycles
 
@@ -28,6 +37,8 @@ MOST_COUNTED_CYCLES = 20_000_000
 """A design with few lanes for its cells is counted over fewer steps, to stay within about this."""
 _TRIAL_WEIGHTS, _TRIAL_CYCLES = 400, 2000
 """About how many weights a testbench reads back, and how long each of its runs is, so that it stays quick."""
+_STEPS_A_BEAT = 16
+"""A rewarded net needs thousands of steps to learn, so a board with no host takes this many at once."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -49,6 +60,8 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
         {"cells": 8, "lanes": 8, "turtle": False, "learning": False},
         {"cells": 8, "lanes": 8, "turtle": False, "rescale": True},
         {"cells": 8, "lanes": 8, "turtle": False, "random_increment": True},
+        {"cells": 8, "lanes": 2, "reward": True},
+        {"cells": 8, "lanes": 8, "reward": True},
     )
 
     def hardware(self) -> "Processor":
@@ -80,20 +93,24 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
         for replay in (True, False) if params.turtle else (True,):
             record = Record.empty(params, EXERCISE_STEPS)
             record.senses[:] = rng.random(record.senses.shape) < 0.7
+            record.rewards[:] = rng.integers(-REWARD_ONE, REWARD_ONE, len(record.rewards))
             runner.run(record, replay)
         steps = runner.state().step
         return steps, f"{steps} steps and {weights.size:,} weights"
 
     def registers(self) -> list[designs.Register]:
-        return [designs.Register(address, address.name, *about) for address, about in DESCRIPTIONS.items()]
+        named = {address.value: (address.name, *about) for address, about in DESCRIPTIONS.items()}
+        named |= REWARD_DESCRIPTIONS if self.params.reward else {}
+        return [designs.Register(address, *about) for address, about in sorted(named.items())]
 
     def as_built(self) -> Self:
         return self if self.weights is not None else type(self)(self.params, random_weights(self.params, 0))
 
     def routine(self) -> Requests:
-        """One step. The last word that it reads starts with the outputs, so those end up on the LEDs."""
+        """A step or a few. The last word read starts with the outputs, so those end up on the LEDs."""
         record = reads(Register.RECORD, POSE_WORDS * self.params.turtles + 1)
-        return np.concatenate([writes(Register.RUN_RECORDED, 1), record])
+        hurry = [writes(Register.RUN, _STEPS_A_BEAT - 1)] * self.params.reward
+        return np.concatenate([*hurry, writes(Register.RUN_RECORDED, 1), record])
 
     def features(self) -> dict[str, float]:
         params = self.params
@@ -106,6 +123,8 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
             "lanes_that_do_not_learn": params.lanes * (not params.learning),
             "lanes_that_rescale": params.lanes * params.rescale,
             "lanes_with_random_increments": params.lanes * params.random_increment,
+            "reward": params.reward,
+            "lanes_with_reward": params.lanes * params.reward,
         }
 
     def largest_memory(self) -> tuple[int, int]:
@@ -136,12 +155,12 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
         params, steps = self.params, self._trial_steps
         record = reads(Register.RECORD, record_words(params))
         rows = spread(params.rows, max(2, _TRIAL_WEIGHTS // params.lanes))
-        look = [reads(Register.LIKELIHOOD + spread(params.sources, _TRIAL_WEIGHTS))]
+        look = [reads(Register.LIKELIHOOD + spread(shared_words(params), _TRIAL_WEIGHTS))]
         for row in rows:
             look += [writes(Register.FETCH, row), reads(Register.WEIGHT, params.lanes)]
 
         def replay(count: int) -> list[Requests]:
-            senses = rng.integers(2**WORD_BITS, size=(2, count, words_for(params.senses)))
+            senses = rng.integers(2**WORD_BITS, size=(2, count, words_for(params.inputs)))
             return [
                 part
                 for given in senses[0] | senses[1]
@@ -155,6 +174,7 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
                 cells = row // params.sources * params.lanes + np.arange(params.lanes)
                 connected = (cells != row % params.sources) & (cells < params.cells)
                 weights = rng.choice(choices, params.lanes) * connected << params.masked
+                weights %= 2**params.weight_bits if params.reward else 2**WORD_BITS
                 parts += [writes(Register.WEIGHT, weights), writes(Register.STORE, row)]
             parts += [writes(Register.WEIGHT, np.ones(params.lanes, int))]
             parts += [writes([Register.OUTPUTS] * params.groups, 0), *replay(steps // 2)]
@@ -175,9 +195,10 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
 
         record = Record.empty(self.params, 4 * self._trial_steps)
         record.senses[:] = rng.random(record.senses.shape) < 0.6
+        record.rewards[:] = rng.integers(-REWARD_ONE, REWARD_ONE, len(record.rewards))
         self._started().run(record, replay=True)
         longest_wait = 2 * step_cycles(self.params, self.params.sources)
-        return Vectors(bit_beats(record.senses), bit_beats(record.outputs), longest_wait)
+        return Vectors(bit_beats(input_bits(self.params, record)), bit_beats(record.outputs), longest_wait)
 
     @property
     def key(self) -> object:

@@ -6,10 +6,11 @@ from typing import cast
 import numpy as np
 
 from aplysia.golden.jit import inline_all
-from aplysia.golden.temperon import rules, world
+from aplysia.golden.temperon import reward, rules, world
 from aplysia.golden.temperon.params import TemperonParams
 
 inline_all(rules)
+inline_all(reward)
 inline_all(world)
 
 _DEFAULT = TemperonParams()

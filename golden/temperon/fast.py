@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.jit import for_each, inline, jit
+from aplysia.golden.temperon import reward
 from aplysia.golden.temperon.compiled import THESIS, is_plain, readable
-from aplysia.golden.temperon.formats import MAX_AGE, STOP, step_key
+from aplysia.golden.temperon.formats import MAX_AGE, SENSED_BITS, STOP, step_key
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.rules import exceeds, is_overgrown, oscillate, rescaled, stimulate, update
 from aplysia.golden.temperon.state import Record, State, TemperonRunner
-from aplysia.golden.temperon.world import World, all_senses, move
+from aplysia.golden.temperon.world import World, all_senses, distance, move, reward_for
 
 _index = np.uint32
 """Marks an index as not negative, which spares Numba a test in the innermost loops."""
@@ -189,6 +190,110 @@ def _fire(
     sums[cell] = 0
 
 
+class _Learner(NamedTuple):
+    """What a network that learns from reward has besides."""
+
+    traces: NDArray[np.int16]
+    registers: NDArray[Any]
+    """The fields of `State` that `_REGISTERS` names."""
+    draws: NDArray[np.int16]
+    luck: NDArray[np.int16]
+
+
+_REGISTERS = ("reward", "mean", "key", "still", "sensed")
+
+
+@jit
+def _run_rewarded(
+    network: _Network,
+    learner: _Learner,
+    world: World,
+    was_on: NDArray[np.uint8],
+    pose: NDArray[np.int32],
+    dot: tuple[int, int],
+    replay: bool,
+    record: Record,
+) -> None:
+    """`_run` for a design with `reward`."""
+    p, r, cells = network.params, learner.registers[0], len(was_on)
+    sensed, away = all_senses(world, pose, dot), distance(dot[0] - int(pose[0]), dot[1] - int(pose[1]))
+    for step in range(len(record.outputs)):
+        senses, outputs, folded = record.senses[step], record.outputs[step], 0
+        if not replay:
+            record.rewards[step] = r["reward"]
+        for number in range(len(senses)):
+            if not replay:
+                senses[number] = sensed >> number & 1
+            folded ^= int(senses[number]) << number % SENSED_BITS
+
+        r["reward"] = 0
+        if _act(world, pose, was_on, p.turtle, record.pose[step]):
+            before, away = away, distance(dot[0] - int(pose[0]), dot[1] - int(pose[1]))
+            sensed, r["reward"] = all_senses(world, pose, dot), reward_for(before, away) * p.has_dot
+
+        surprise = reward.surprise(int(record.rewards[step]), int(r["mean"]))
+        r["mean"] += surprise
+        r["still"], r["sensed"] = reward.stillness(int(r["still"]), folded != r["sensed"]), folded
+        if reward.draws_afresh(int(r["still"])) or step == 0:
+            r["key"] = (r["key"] + reward.draws_afresh(int(r["still"]))) % 2**32
+            _draw(cells, int(r["key"]), learner.draws)
+
+        count = _list_active(network.active, _list_active(network.active, 0, senses, cells), was_on, 0)
+        _add_weights(network, count)
+        _fire_by_chance(cells, network.sums, learner.draws, learner.luck, outputs)
+        if p.learning:
+            _teach_from(network, learner, surprise, was_on, 0)
+            _teach_from(network, learner, surprise, senses, cells)
+        was_on = outputs
+
+
+@for_each
+def _draw(cell: int, key: int, draws: NDArray[np.int16]) -> None:
+    draws[cell] = reward.draw(key, int(cell))
+
+
+@for_each
+def _fire_by_chance(
+    cell: int,
+    sums: NDArray[Any],
+    draws: NDArray[np.int16],
+    luck: NDArray[np.int16],
+    outputs: NDArray[np.uint8],
+) -> None:
+    chance = reward.chance(int(sums[cell]))
+    outputs[cell] = fired = draws[cell] < chance
+    luck[cell], sums[cell] = reward.luck(fired, chance), 0
+
+
+@inline
+def _teach_from(
+    network: _Network, learner: _Learner, surprise: int, on: NDArray[np.uint8], first: int
+) -> None:
+    """Change the weights and traces from the cells, or from the senses."""
+    p, luck = network.params, learner.luck
+    shift = reward.rate(p, surprise, first) & 31  # which lets the compiler shift in 32 bits
+    for number in range(len(on)):
+        weights, traces = network.weights[first + number], learner.traces[first + number]
+        _teach(len(luck), weights, traces, luck, shift, surprise < 0, on[number] != 0)
+        if first + number < len(luck) and p.zero_diagonal:
+            traces[number] = 0
+
+
+@for_each
+def _teach(
+    cell: int,
+    weights: NDArray[Any],
+    traces: NDArray[np.int16],
+    luck: NDArray[np.int16],
+    shift: int,
+    is_worse: bool,
+    active: bool,
+) -> None:
+    trace = int(traces[cell])
+    weights[cell] = reward.rewarded(int(weights[cell]), trace, shift, is_worse)
+    traces[cell] = reward.traced(trace, int(luck[cell]), active)
+
+
 @jit
 def walk(actions: NDArray[np.uint8], poses: NDArray[np.int32]) -> None:
     """A turtle with no network: from the pose in the first row, fill in the pose after each action."""
@@ -218,14 +323,23 @@ class Model(TemperonRunner):
         )
         variant = _Variant(np.ascontiguousarray(state.connected, np.bool_), np.zeros(params.cells, np.bool_))
         self._variant = None if is_plain(params) else variant
+        if params.reward:
+            values = tuple(getattr(state, name) for name in _REGISTERS)
+            registers = np.array([values], [(name, np.int64) for name in _REGISTERS])
+            state.traces = np.ascontiguousarray(state.traces, np.int16)
+            self._learner = _Learner(state.traces, registers, *np.zeros((2, params.cells), np.int16))
 
     def run(self, record: Record, replay: bool) -> None:
         """Take a step for each row of `record`, and fill it in."""
         state, steps = self._state, len(record.outputs)
         was_on, pose = state.outputs.astype(np.uint8), np.array(state.pose, np.int32)
-        key = step_key(state.seed, state.step + 1)
-        _run(self._network, self._variant, self._world, was_on, pose, state.dot, key, replay, record)
-        self._network.stimulated[:] -= steps
+        if self._params.reward:
+            _run_rewarded(self._network, self._learner, self._world, was_on, pose, state.dot, replay, record)
+            vars(state).update(zip(_REGISTERS, self._learner.registers.item(), strict=True))
+        else:
+            key = step_key(state.seed, state.step + 1)
+            _run(self._network, self._variant, self._world, was_on, pose, state.dot, key, replay, record)
+            self._network.stimulated[:] -= steps
         state.pose = tuple(pose.tolist())
         state.step += steps
         if steps:

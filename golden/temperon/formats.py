@@ -35,6 +35,25 @@ MAX_AGE = 2**AGE_BITS - 1
 DECAY = np.array([round(math.exp(-0.1 * age) * 2**LEVEL_FRACTION) for age in range(MAX_AGE + 1)])
 """What is left of a level after each age."""
 
+REWARD_ONE = 1024
+"""A reward of 1.0, which is the most either way."""
+REWARD_BITS = 12
+MEAN_SHIFT = 4
+"""The mean reward is over about 2^4 steps, and has that many more bits."""
+MEAN_BITS = REWARD_BITS + MEAN_SHIFT
+CHANCE_BITS = 9
+CHANCE_SHIFT = 7
+"""A sum, less this many bits, counts 256ths of a chance."""
+TRACE_BITS, TRACE_FRACTION = 16, 11
+TRACE_SHIFT = 4
+"""A trace lasts about 2^4 steps, so it stays below 16."""
+RATE_SHIFT = 11
+"""A surprise times a trace, less this many bits, is the change in a weight. That is a rate of 0.1."""
+PATIENCE = 16
+STILL_BITS = (2 * PATIENCE - 1).bit_length()
+SENSED_BITS = 24
+"""The last step's senses are remembered in this many bits. Any more are folded onto them by exclusive or."""
+
 SINE_FRACTION = 14
 STRIDE = 2**SINE_FRACTION
 """A step forward, 0.005. It is also the sine table's 1.0, so a move adds a table entry as it stands."""

@@ -16,6 +16,10 @@ MAX_SENSES = 4096
 MAX_TURTLES = 8
 MAX_HARDWARE_CELLS = 4096
 DEFAULT_LANES = 256
+_WITH_REWARD = (
+    *("reward", "cells", "lanes", "forced_oscillation", "learning", "zero_diagonal"),
+    *("turtle", "senses", "cone", "has_dot"),
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -45,6 +49,7 @@ class TemperonParams(Params):
     random_increment: bool = parameter(False, "move weights by up to 0.2, drawn from the seed")
     zero_diagonal: bool = parameter(True, "no cell listens to itself")
     growth: bool = parameter(False, "connections can be cut and made, and cells added, between steps")
+    reward: bool = parameter(False, "learn from a reward, by our rule in place of the thesis's")
 
     turtle: bool = parameter(True, "close the loop through the turtle on the chip")
     senses: int = parameter(len(SENSES), "3 or 5 for a turtle, or any number without one", 0, MAX_SENSES)
@@ -64,6 +69,17 @@ class TemperonParams(Params):
             self._settle_turtles()
         else:
             whole_number("turtles", self.turtles, 1, 1)
+        if self.reward:
+            self._settle_reward()
+
+    def _settle_reward(self) -> None:
+        """Chance takes the place of forced oscillation, and the thesis's other variants have no meaning."""
+        self._set("forced_oscillation", False)
+        for field in dataclasses.fields(self):
+            if field.name not in _WITH_REWARD and getattr(self, field.name) != field.default:
+                raise InputError(f"`{field.name}` is for the thesis's rule, and does not go with `reward`")
+        if not self.senses:
+            raise InputError("a network that learns from reward needs at least one sense")
 
     def _settle_turtles(self) -> None:
         totals = {each: self.turtles * (each + (self.turtles > 1)) for each in formats.SENSE_SETS}
@@ -79,6 +95,16 @@ class TemperonParams(Params):
     def sources(self) -> int:
         """What each cell listens to: every cell, then every sense."""
         return self.cells + self.senses
+
+    @property
+    def inputs(self) -> int:
+        """How many bits a step is given: the senses, and above them any reward."""
+        return self.senses + formats.REWARD_BITS * self.reward
+
+    @property
+    def cell_shift(self) -> int:
+        """With `reward`, weights from cells learn 2 to this power times as slowly as those from senses."""
+        return (self.cells - 1).bit_length()
 
     @property
     def groups(self) -> int:
@@ -97,8 +123,8 @@ class TemperonParams(Params):
 
     @property
     def word_bits(self) -> int:
-        """The width of a word of the weight RAM: the weight, and below it, with a mask, a 1 if it is cut."""
-        return self.weight_bits + self.masked
+        """The width of a word of the weight RAM. Any trace is above the weight, and a mask's bit below."""
+        return self.weight_bits + self.masked + formats.TRACE_BITS * self.reward
 
     @property
     def weight_limit(self) -> int:

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from aplysia.golden.bus import WORD_BITS
+from aplysia.golden.temperon.formats import MEAN_SHIFT
 from aplysia.golden.temperon.params import TemperonParams
 
 
@@ -25,7 +26,16 @@ class Register(IntEnum):
     HEADING = 0x12
     DOT_X = 0x13
     DOT_Y = 0x14
+    REWARD = 0x15
     LIKELIHOOD = 0x10000
+
+
+class Shared(IntEnum):
+    """With `reward` there are no likelihoods. These words take their place, from `LIKELIHOOD` on."""
+
+    KEY = 0
+    MEAN = 1
+    STILL = 2
 
 
 DESCRIPTIONS = {
@@ -60,17 +70,34 @@ DESCRIPTIONS = {
     ),
 }
 
+REWARD_DESCRIPTIONS = {
+    Register.REWARD.value: ("REWARD", "write", "What the turtle's last move earned."),
+    Register.LIKELIHOOD + Shared.KEY: ("DRAW", "both", "The key of the cells' last random draws."),
+    Register.LIKELIHOOD + Shared.MEAN: ("MEAN", "both", f"The mean reward, times {2**MEAN_SHIFT}."),
+    Register.LIKELIHOOD + Shared.STILL: (
+        "STILL",
+        "both",
+        "The last senses in bits 28 to 5, and how long they have stood still in bits 4 to 0.",
+    ),
+}
+
 TURTLE_STRIDE = 8
 """Each further turtle has its own `X` to `DOT_Y`, this many addresses on."""
 
 POSE_WORDS = 2
-"""A record has, for each turtle, x above the heading and y above 8 zeros. A bit for each source follows."""
+"""A record has, for each turtle, x above the heading and y above 8 zeros. The outputs follow, and
+then the inputs."""
 
 
 def coordinates(params: TemperonParams) -> list[int]:
-    """The addresses of `X` to `DOT_Y` for each turtle in turn."""
-    first = range(Register.X, Register.DOT_Y + 1)
+    """The addresses of `X` to `DOT_Y` for each turtle in turn, and of any `REWARD`."""
+    first = range(Register.X, Register.DOT_Y + 1 + params.reward)
     return [address + TURTLE_STRIDE * turtle for turtle in range(params.turtles) for address in first]
+
+
+def shared_words(params: TemperonParams) -> int:
+    """How many words there are from `LIKELIHOOD` on."""
+    return len(Shared) if params.reward else params.sources
 
 
 def words_for(bits: int) -> int:
@@ -80,4 +107,4 @@ def words_for(bits: int) -> int:
 
 def record_words(params: TemperonParams) -> int:
     """The length of the record of the state in which a step starts."""
-    return POSE_WORDS * params.turtles + words_for(params.sources)
+    return POSE_WORDS * params.turtles + words_for(params.cells + params.inputs)

@@ -25,10 +25,15 @@ def first_connections(params: TemperonParams) -> NDArray[np.bool_]:
 
 
 def to_words(
-    params: TemperonParams, weights: NDArray[Any], connected: NDArray[np.bool_] | None = None
+    params: TemperonParams,
+    weights: NDArray[Any],
+    connected: NDArray[np.bool_] | None = None,
+    traces: NDArray[np.int16] | int = 0,
 ) -> NDArray[Any]:
     """The RAM's rows for these weights, sources x cells. `connected` defaults to the mask at the start."""
     words = weights.astype(np.int32)
+    if params.reward:
+        words = np.asarray(traces, np.int32) << params.weight_bits | words % 2**params.weight_bits
     if params.masked:
         words = np.where(first_connections(params) if connected is None else connected, words << 1, 1)
     return to_rows(params, words)

@@ -5,8 +5,8 @@ The tuned model in `fast` is held to this one by tests, and the hardware to that
 
 import numpy as np
 
-from aplysia.golden.temperon import rules, world
-from aplysia.golden.temperon.formats import MAX_AGE, step_key
+from aplysia.golden.temperon import reward, rules, world
+from aplysia.golden.temperon.formats import MAX_AGE, SENSED_BITS, step_key
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State
 
@@ -49,6 +49,44 @@ def step(p: TemperonParams, state: State, senses: list[int]) -> None:
         state.outputs[cell] = rules.oscillate(p, rules.exceeds(p, sums[cell]), was_on[cell])
 
 
+def rewarded_step(p: TemperonParams, state: State, senses: list[int], heard: int) -> None:
+    """The same for a design with `reward`, whose cells hear that reward with these senses."""
+    state.step += 1
+    was_on = state.outputs.tolist()
+    active = was_on + senses
+
+    # 1. The turtle acts on the outputs from before this step. The next step hears what that earned.
+    if p.turtle:
+        before = _distance(state)
+        state.pose = _moved(p, state.pose, was_on)
+        state.reward = world.reward_for(before, _distance(state)) if p.has_dot else 0
+
+    # 2. The surprise is the one signal that goes to all cells.
+    surprise = reward.surprise(heard, state.mean)
+    state.mean += surprise
+
+    # 3. The cells get new random numbers, unless their senses have been standing still.
+    sensed = 0
+    for number, on in enumerate(senses):
+        sensed ^= on << number % SENSED_BITS
+    state.still, state.sensed = reward.stillness(state.still, sensed != state.sensed), sensed
+    state.key = (state.key + reward.draws_afresh(state.still)) % 2**32
+
+    for cell in range(p.cells):
+        weights, traces = state.weights[:, cell], state.traces[:, cell]
+
+        # 4. A cell fires by chance, and more readily the higher its sum.
+        chance = reward.chance(int(weights[np.flatnonzero(active)].sum(dtype=np.int64)))
+        state.outputs[cell] = fired = reward.draw(state.key, cell) < chance
+
+        # 5. Each weight moves by its trace times the surprise. Then the trace takes in this step.
+        for source in range(p.sources):
+            if p.learning and _hears(p, state, cell, source):
+                trace, shift = int(traces[source]), reward.rate(p, surprise, source)
+                weights[source] = reward.rewarded(int(weights[source]), trace, shift, surprise < 0)
+                traces[source] = reward.traced(trace, reward.luck(fired, chance), bool(active[source]))
+
+
 def run(p: TemperonParams, state: State, record: Record, replay: bool) -> None:
     """Take a step for each row of `record`, and fill it in. To `replay` is to take the senses from it."""
     for row in range(len(record.outputs)):
@@ -56,7 +94,11 @@ def run(p: TemperonParams, state: State, record: Record, replay: bool) -> None:
             bits = world.all_senses(world.World.of(p), np.array(state.pose), state.dot)
             record.senses[row] = [bits >> number & 1 for number in range(p.senses)]
         record.pose[row] = state.pose
-        step(p, state, record.senses[row].tolist())
+        if p.reward:
+            record.rewards[row] = record.rewards[row] if replay else state.reward
+            rewarded_step(p, state, record.senses[row].tolist(), int(record.rewards[row]))
+        else:
+            step(p, state, record.senses[row].tolist())
         record.outputs[row] = state.outputs
 
 
@@ -64,6 +106,10 @@ def _hears(p: TemperonParams, state: State, cell: int, source: int) -> bool:
     if p.zero_diagonal and source == cell:
         return False
     return not p.masked or bool(state.connected[source, cell])
+
+
+def _distance(state: State) -> int:
+    return world.distance(state.dot[0] - state.pose[0], state.dot[1] - state.pose[1])
 
 
 def _moved(p: TemperonParams, pose: tuple[int, ...], was_on: list[bool]) -> tuple[int, ...]:

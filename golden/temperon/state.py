@@ -1,6 +1,7 @@
 """The whole state of a Temperon system between steps, and what a run records of each step."""
 
 import copy
+import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +15,7 @@ from aplysia.golden.temperon.formats import (
     LEVEL_MARK,
     LEVEL_STEP,
     MAX_AGE,
+    REWARD_ONE,
     WEIGHT_ONE,
     WORLD_ONE,
 )
@@ -44,15 +46,30 @@ class State:
     connected: NDArray[np.bool_] = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
     """Like `weights` if the design has a mask, and otherwise empty. A cut connection has a weight of 0."""
 
+    # The rest serves a design with `reward`, which in turn leaves `levels` and `ages` alone.
+    traces: NDArray[np.int16] = field(default_factory=lambda: np.zeros((0, 0), np.int16))
+    """Like `weights`."""
+    reward: int = 0
+    """What the turtle's last move earned, which the cells hear in the next step."""
+    mean: int = 0
+    """The recent mean reward, times 16."""
+    key: int = 0
+    """The key of the cells' last random draws."""
+    still: int = 0
+    sensed: int = 0
+    """The last step's senses, which had stood still for `still` steps."""
+
     @classmethod
     def start(cls, weights: NDArray[Any], params: TemperonParams | None = None, seed: int = 0) -> "State":
-        """The state before the first step. It takes over `weights`. A design with a mask must be given.
+        """The state before the first step. It takes over `weights`. Only the default rule needs no `params`.
 
         Several turtles start evenly spaced along the x axis, with the connections between them cut.
         """
         sources, cells = weights.shape
         levels, ages = np.full(sources, LEVEL_STEP), np.ones(sources, np.int64)
         state = cls(weights, np.zeros(cells, np.bool_), levels, ages, seed=seed)
+        if params and params.reward:
+            state.traces, state.key = np.zeros(weights.shape, np.int16), formats.step_key(seed, 0)
         if params and params.masked:
             count, state.connected = params.turtles, first_connections(params)
             weights *= state.connected
@@ -72,6 +89,7 @@ class State:
     def check(self, params: TemperonParams) -> None:
         """Refuse a state that does not suit the design, or that the hardware could not hold."""
         self.check_connections(params)
+        most_reward = REWARD_ONE * (params.reward and params.turtle and params.has_dot)
         for name, shape, low, high in (
             ("outputs", (params.cells,), 0, 1),
             ("levels", (params.sources,), 0, LEVEL_MARK - 1),
@@ -80,10 +98,18 @@ class State:
             ("dot", (2,), -WORLD_ONE, WORLD_ONE),
             ("step", (), 0, 2**62),
             ("seed", (), 0, MAX_SEED),
+            ("traces", (params.sources, params.cells) if params.reward else (0, 0), -(2**15), 2**15 - 1),
+            ("reward", (), -most_reward, most_reward),
+            ("mean", (), -(2 ** (formats.MEAN_BITS - 1)), 2 ** (formats.MEAN_BITS - 1) - 1),
+            ("key", (), 0, 2**32 - 1),
+            ("still", (), 0, 2**formats.STILL_BITS - 1),
+            ("sensed", (), 0, 2**formats.SENSED_BITS - 1),
         ):
             check_array(name, getattr(self, name), shape, low, high)
         for heading in self.pose[2::3]:
             whole_number("a heading", heading, 0, formats.HEADINGS - 1)
+        if params.zero_diagonal and self.traces.diagonal().any():
+            raise InputError("a cell's trace from itself must be 0")
 
     def check_connections(self, params: TemperonParams) -> None:
         """The same for the weights and the mask alone."""
@@ -123,10 +149,16 @@ def check_weights(params: TemperonParams, weights: ArrayLike) -> NDArray[Any]:
 
 
 def random_weights(params: TemperonParams, seed: int, symmetric: bool = False) -> NDArray[Any]:
-    """Weights drawn evenly from -1 to 1. If `symmetric`, two cells start with the same weight each way."""
+    """Weights drawn evenly from -1 to 1. If `symmetric`, two cells start with the same weight each way.
+
+    With `reward` they are a tenth of that, and less from cells, so that each cell starts undecided.
+    """
     generator = np.random.default_rng(whole_number("seed", seed, 0, MAX_SEED))
     shape = (params.sources, params.cells)
     weights = generator.integers(-WEIGHT_ONE, WEIGHT_ONE, shape, np.int16, endpoint=True)
+    if params.reward:
+        weights[: params.cells] //= 10 * math.isqrt(params.cells)
+        weights[params.cells :] //= 10
     if symmetric:
         for cell in range(params.cells):
             weights[cell, :cell] = weights[:cell, cell]
@@ -143,17 +175,20 @@ class Record(NamedTuple):
     senses: NDArray[np.uint8]
     pose: NDArray[np.int32]
     """Before the step: x, y and heading, for each turtle in turn."""
+    rewards: NDArray[np.int16] = np.zeros(0, np.int16)
+    """The reward that came with the senses. It is empty for a design with none."""
 
     @classmethod
     def empty(cls, params: TemperonParams, steps: int) -> "Record":
         """Room for that many steps."""
         shapes = ((params.cells, np.uint8), (params.senses, np.uint8), (3 * params.turtles, np.int32))
         arrays: list[NDArray[Any]] = [np.empty((steps, width), kind) for width, kind in shapes]
+        arrays.append(np.zeros(steps * params.reward, np.int16))
         return cls(*arrays)
 
     def rows(self, start: int, stop: int) -> "Record":
         """Some of the steps, without copying."""
-        return Record(self.outputs[start:stop], self.senses[start:stop], self.pose[start:stop])
+        return Record._make(column[start:stop] for column in self)
 
 
 class TemperonRunner(Runner, Protocol):
@@ -165,7 +200,7 @@ class TemperonRunner(Runner, Protocol):
     def run(self, record: Record, replay: bool) -> None:
         """Take a step for each row of `record`, and fill it in.
 
-        To `replay` is to take the senses from the record. A network without a turtle always does.
+        To `replay` is to take the senses and rewards from the record. A network without a turtle always does.
         """
 
     def state(self) -> State:

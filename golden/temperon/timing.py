@@ -22,6 +22,8 @@ REST = 6
 """After an access that changes a RAM or the outputs, and after a step, the next access waits this long."""
 TURTLE_LATENCY = 16
 """From one move to the senses of the next."""
+REWARD_LATENCY = 30
+"""The same with a reward, which takes a square root."""
 POSE_LATENCY = 3
 """From a move to the new pose."""
 REPLY_DEPTH = 16
@@ -32,5 +34,6 @@ REPLY_LATENCY = 2
 
 def step_cycles(params: TemperonParams, active: int) -> int:
     """How long a step with that many active sources takes, unless it stalls or has to rescale."""
-    network = SCAN_LATENCY + params.groups * (active + 1) - 1 + SETTLED_STAGE
-    return max(network, TURTLE_LATENCY) if params.turtle else network
+    tokens = 2 * (params.sources + 1) if params.reward else active + 1
+    network = SCAN_LATENCY + params.groups * tokens - 1 + SETTLED_STAGE
+    return max(network, REWARD_LATENCY if params.reward else TURTLE_LATENCY) if params.turtle else network

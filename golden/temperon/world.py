@@ -3,6 +3,7 @@
 Up is -y, as on the thesis's screen. A pose is x, y and heading, turtle by turtle.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from aplysia.golden.temperon.formats import (
     LEFT,
     NEAR,
     NEAR_SHIFT,
+    REWARD_ONE,
     RIGHT,
     SENSE_SETS,
     SENSES,
@@ -46,7 +48,21 @@ def move(x: int, y: int, heading: int, action: int) -> tuple[int, int, int]:
 
 def within(dx: int, dy: int, radius: int) -> bool:
     """Whether something at (dx, dy) is nearer than `radius`."""
-    return dx * (dx >> NEAR_SHIFT) + dy * (dy >> NEAR_SHIFT) < radius * (radius >> NEAR_SHIFT)
+    return _squared(dx, dy) < _squared(radius, 0)
+
+
+def distance(dx: int, dy: int) -> int:
+    """How far away something at (dx, dy) is, in 64ths of a stride."""
+    return int(math.sqrt(_squared(dx, dy) >> NEAR_SHIFT))
+
+
+def _squared(dx: int, dy: int) -> int:
+    return dx * (dx >> NEAR_SHIFT) + dy * (dy >> NEAR_SHIFT)
+
+
+def reward_for(before: int, after: int) -> int:
+    """A move earns the fall in the distance to the dot: 1/16 for a stride, and at most 1 across an edge."""
+    return min(max(before - after, -REWARD_ONE), REWARD_ONE)
 
 
 def sense(dx: int, dy: int, heading: int, cone: tuple[int, int] = CONE) -> int:

@@ -6,11 +6,13 @@ from amaranth import Cat, Module, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In
 
+from aplysia.golden.temperon.formats import CHANCE_BITS
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.hdl.lib.pipeline import copied, delayed
 from aplysia.hdl.lib.ram import Ram
 from aplysia.hdl.temperon.increment import Increment
 from aplysia.hdl.temperon.lane import Control, Lane
+from aplysia.hdl.temperon.reward import Lesson, RewardedLane
 
 BANK_LANES = 16
 DRAW = data.StructLayout({"key": 32, "first_cell": 16, "source": 16})
@@ -22,12 +24,14 @@ class Bank(wiring.Component):
 
     A large network covers the chip, so each bank keeps its own registered copy of every input but
     `neighbour`. Counting from `read_row`, `control` and `own_lane` are due a cycle later and `write` 3.
+    With `reward`, `lesson` comes with `control`, and a cell's draw is `dealt` a cycle after.
     Nothing in a bank has a reset.
     """
 
     def __init__(self, params: TemperonParams, lanes: range, init: Iterable[int] = ()) -> None:
         self._params, self._numbers = params, lanes
-        self.lanes = [Lane(params) for _ in lanes]
+        self.lanes = [(RewardedLane if params.reward else Lane)(params) for _ in lanes]
+        rewarded = {"lesson": In(Lesson), "dealt": In(CHANCE_BITS)} if params.reward else {}
         self.ram = Ram(len(lanes) * params.word_bits, params.rows, init)
         super().__init__(
             {
@@ -38,6 +42,7 @@ class Bank(wiring.Component):
                 "write": In(1),
                 "neighbour": In(signed(params.word_bits)),
                 "draw": In(DRAW),
+                **rewarded,
             }
         )
 
@@ -46,7 +51,8 @@ class Bank(wiring.Component):
         m.submodules.ram = ram = self.ram
         control = copied(m, self.control, name="local_control")
         write = copied(m, self.write, name="local_write")
-        own_lane = copied(m, self.own_lane, name="local_own_lane") if self._params.zero_diagonal else None
+        knows_own = self._params.zero_diagonal or self._params.reward
+        own_lane = copied(m, self.own_lane, name="local_own_lane") if knows_own else None
         m.d.comb += [
             ram.read_address.eq(copied(m, self.read_row, name="local_read_row")),
             ram.write_address.eq(copied(m, self.write_row, name="local_write_row")),
@@ -72,7 +78,14 @@ class Bank(wiring.Component):
             m.d.comb += [
                 lane.control.eq(control),
                 lane.word.eq(ram.read_data.word_select(index, len(lane.word))),
-                lane.learned.eq(learned),
+                *([] if self._params.reward else [lane.learned.eq(learned)]),
                 lane.neighbour.eq(neighbour),
             ]
+        if self._params.reward:
+            lesson, dealt = (
+                copied(m, self.lesson, name="local_lesson"),
+                copied(m, self.dealt, name="local_dealt"),
+            )
+            for lane in self.lanes:
+                m.d.comb += [lane.lesson.eq(lesson), lane.draw.eq(dealt)]
         return m

@@ -18,6 +18,7 @@ from aplysia.hdl.lib.pipeline import delayed, stretched
 from aplysia.hdl.temperon.bank import BANK_LANES, DRAW, Bank
 from aplysia.hdl.temperon.lane import Control
 from aplysia.hdl.temperon.likelihood import Likelihood
+from aplysia.hdl.temperon.reward import Lesson, Surprise
 from aplysia.hdl.temperon.scanner import Scanner
 
 
@@ -49,14 +50,18 @@ class Network(wiring.Component):
     With a random increment, `key` must hold from the cycle after a step starts until it ends. With
     `rescale`, a step that takes a weight past 20 is followed by a scan of every source, which divides.
     A reset only puts that scan off: it starts again afterwards, and passes over the rows that it has done.
+
+    With `reward`, 12 bits of reward come above the senses, and a `Surprise` takes the likelihood's place.
+    The scanner lists every source twice for each group: once to sum, and once, after the cells have
+    fired, to change every weight and trace. So a step takes `2 * groups * (sources + 1) + 9` cycles.
     """
 
     def __init__(self, params: TemperonParams, weights: NDArray[Any] | None = None) -> None:
         params.check_hardware()
         weights = None if weights is None else check_weights(params, weights)
         self._params = params
-        self._scanner = Scanner(sources=params.sources, rounds=params.groups)
-        self._likelihood = Likelihood(sources=params.sources)
+        self._scanner = Scanner(sources=params.sources, rounds=params.groups << params.reward)
+        self._shared = Surprise(params) if params.reward else Likelihood(sources=params.sources)
         shares = [range(params.lanes)[low : low + BANK_LANES] for low in range(0, params.lanes, BANK_LANES)]
         self._banks = [Bank(params, share, _packed(params, weights, share)) for share in shares]
         self._lanes = [lane for bank in self._banks for lane in bank.lanes]
@@ -64,7 +69,7 @@ class Network(wiring.Component):
         access = data.StructLayout({"op": Access, "index": range(params.rows), "data": WORD_BITS})
         super().__init__(
             {
-                "i": In(stream.Signature(params.senses)),
+                "i": In(stream.Signature(params.inputs)),
                 "o": Out(stream.Signature(params.cells)),
                 "access": In(stream.Signature(access)),
                 "reply": Out(stream.Signature(WORD_BITS, always_ready=True)),
@@ -75,12 +80,16 @@ class Network(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.scanner, m.submodules.likelihood = self._scanner, self._likelihood
+        m.submodules.scanner = self._scanner
+        m.submodules["surprise" if self._params.reward else "likelihood"] = self._shared
         for number, bank in enumerate(self._banks):
             m.submodules[f"bank{number}"] = bank
         self._schedule(m)
-        self._drive_likelihood(m)
-        self._drive_banks(m)
+        if self._params.reward:
+            self._drive_banks(m, self._drive_surprise(m))
+        else:
+            self._drive_likelihood(m)
+            self._drive_banks(m)
         self._answer(m)
         return m
 
@@ -94,9 +103,14 @@ class Network(wiring.Component):
         finishing = delayed(
             m, scanner.end & scanner.last_round, SETTLED_STAGE - 1, name="finishing", reset_less=False
         )
-        changing = (
-            self._taken(Access.STORE, Access.OUTPUTS, Access.WRITE_LIKELIHOOD) | ~self._likelihood.ready
+        # A `Surprise` is read as the answer falls due, so no step may change it before then.
+        slow = (
+            Access.STORE,
+            Access.OUTPUTS,
+            Access.WRITE_LIKELIHOOD,
+            *[Access.READ_LIKELIHOOD] * params.reward,
         )
+        changing = self._taken(*slow) | ~self._shared.ready
         resting = stretched(m, changing, REST, name="resting", at_reset=True)
         cooling = stretched(m, finishing, REST, name="cooling")
         outputs = Cat(
@@ -114,6 +128,8 @@ class Network(wiring.Component):
             scanner.active.eq(Cat(self.o.payload, self.i.payload) | overgrown.replicate(params.sources)),
             self.o.payload.eq(delayed(m, outputs, name="settled")),
         ]
+        if params.reward:
+            m.d.comb += scanner.active.eq(-1)
         m.d.sync += [
             self.busy.eq(scanner.start | self.busy & ~finishing),
             self.o.valid.eq(finishing & ~self._rescaling | self.o.valid & ~self.o.ready),
@@ -121,7 +137,7 @@ class Network(wiring.Component):
 
     def _drive_likelihood(self, m: Module) -> None:
         """Every group needs the marks, but only the last may change the levels that they come from."""
-        scanner, likelihood, access = self._scanner, self._likelihood, self.access.payload
+        scanner, likelihood, access = self._scanner, self._shared, self.access.payload
         m.d.comb += [
             likelihood.source.eq(Mux(self.busy, scanner.source, access.index)),
             likelihood.new_entry.eq(access.data),
@@ -133,12 +149,42 @@ class Network(wiring.Component):
         with m.Elif(self._taken(Access.WRITE_LIKELIHOOD)):
             m.d.comb += likelihood.op.eq(Likelihood.Op.WRITE)
 
-    def _drive_banks(self, m: Module) -> None:
+    def _drive_surprise(self, m: Module) -> tuple[Value, Value]:
+        """Send the lanes their lessons. Returns whether this round teaches, and if its source is active."""
+        params, scanner, surprise, access = self._params, self._scanner, self._shared, self.access.payload
+        teaching, active = Signal(), Signal(params.sources, reset_less=True)
+        with m.If(scanner.end):
+            m.d.sync += teaching.eq(~teaching)
+        with m.If(~self.busy):
+            m.d.sync += active.eq(Cat(self.o.payload, self.i.payload))
+        with m.Elif(scanner.valid):
+            m.d.sync += active.eq(active.rotate_right(1))
+        lesson = Signal(Lesson, name="entering_lesson")
+        m.d.comb += [
+            surprise.start.eq(scanner.start),
+            Cat(surprise.senses, surprise.reward).eq(self.i.payload),
+            surprise.cell.eq(scanner.source),
+            surprise.write.eq(self._taken(Access.WRITE_LIKELIHOOD)),
+            surprise.index.eq(access.index),
+            surprise.data.eq(access.data),
+            surprise.read_index.eq(delayed(m, surprise.index, LANE_STAGE, name="read_index")),
+            lesson.deal.eq(scanner.valid & ~teaching),
+            lesson.teach.eq(scanner.valid & teaching),
+            lesson.active.eq(active[0]),
+            lesson.is_worse.eq(surprise.is_worse),
+            lesson.shift.eq(Mux(scanner.source < params.cells, surprise.from_cells, surprise.from_senses)),
+        ]
+        lesson = delayed(m, lesson, LANE_STAGE - 2, name="lesson", reset_less=False)
+        for bank in self._banks:
+            m.d.comb += [bank.lesson.eq(lesson), bank.dealt.eq(surprise.draw)]
+        return teaching, active[0]
+
+    def _drive_banks(self, m: Module, rewarded: tuple[Value, Value] | None = None) -> None:
         """Send each token's row and controls down the pipeline. Banks and lanes add the last cycles."""
         params, scanner, access = self._params, self._scanner, self.access.payload
         first_row, first_cell = Signal(range(params.rows)), Signal(range(params.cells))
         if params.groups > 1:
-            with m.If(scanner.end):
+            with m.If(scanner.end & rewarded[0] if rewarded else scanner.end):
                 m.d.sync += first_row.eq(Mux(scanner.last_round, 0, first_row + params.sources))
                 m.d.sync += first_cell.eq(Mux(scanner.last_round, 0, first_cell + params.lanes))
         row = delayed(
@@ -158,12 +204,19 @@ class Network(wiring.Component):
         m.d.comb += [
             entering.visit.eq(scanner.valid & ~self._rescaling),
             entering.fire.eq(scanner.end & ~self._rescaling),
-            entering.clear.eq(scanner.end | ~self._likelihood.ready),
-            entering.wipe.eq(~self._likelihood.ready),
+            entering.clear.eq(scanner.end | ~self._shared.ready),
+            entering.wipe.eq(~self._shared.ready),
             entering.fetch.eq(self._taken(Access.FETCH) | dividing),
             entering.shift.eq(self._taken(Access.PUSH, Access.ROTATE)),
             entering.load.eq(self._taken(Access.OUTPUTS)),
         ]
+        if rewarded:
+            teaching, active = rewarded
+            m.d.comb += entering.visit.eq(scanner.valid & ~teaching & active)
+            m.d.comb += entering.fire.eq(scanner.end & ~teaching)
+            marked = delayed(m, scanner.valid & teaching, LANE_STAGE, name="taught", reset_less=False)
+        else:
+            marked = self._shared.marked
         control = delayed(m, entering, LANE_STAGE - 2, name="control", reset_less=False)
         store = delayed(m, self._taken(Access.STORE) | dividing, LANE_STAGE, name="store", reset_less=False)
         if params.rescale:
@@ -181,7 +234,7 @@ class Network(wiring.Component):
                 bank.control.eq(control),
                 bank.own_lane.eq(own_lane),
                 bank.write_row.eq(write_row),
-                bank.write.eq(self._likelihood.marked & params.learning | store),
+                bank.write.eq(marked & params.learning | store),
                 bank.draw.eq(draw),
                 bank.neighbour.eq(neighbour),
             ]
@@ -202,13 +255,14 @@ class Network(wiring.Component):
         """Give the word that a read asked for."""
         reading = self._taken(Access.ROTATE, Access.READ_LIKELIHOOD)
         rotating = delayed(m, self.access.payload.op == Access.ROTATE, LANE_STAGE, name="rotating")
-        word = Mux(rotating, self._lanes[0].buffer, self._likelihood.entry.as_value())
+        shared = self._shared.word if self._params.reward else self._shared.entry.as_value()
+        word = Mux(rotating, self._lanes[0].buffer, shared)
         m.d.comb += self.reply.valid.eq(delayed(m, reading, WRITE_STAGE, name="reading", reset_less=False))
         m.d.sync += self.reply.payload.eq(word)
 
     def probes(self) -> Probes:
         """The architectural state, and every write to the weight and likelihood RAMs."""
-        scanner, levels, first_ram = self._scanner, self._likelihood.levels, self._banks[0].ram
+        scanner, first_ram = self._scanner, self._banks[0].ram
         outputs = Cat(self.o.payload, Value.cast(0).replicate(-len(self.o.payload) % WORD_BITS))
         return {
             "busy": self.busy,
@@ -217,10 +271,7 @@ class Network(wiring.Component):
             "sums": [lane.threshold.total for lane in self._lanes],
             "outputs": [outputs.word_select(word, WORD_BITS) for word in range(len(outputs) // WORD_BITS)],
             "outputs_valid": self.o.valid,
-            "marked": self._likelihood.marked,
-            "level_write": levels.write,
-            "level_source": Mux(levels.write, levels.write_address, 0),
-            "level": Mux(levels.write, levels.write_data, 0),
+            **({} if self._params.reward else self._level_probes()),
             "weight_write": first_ram.write,
             "weight_row": Mux(first_ram.write, first_ram.write_address, 0),
             "weights": [
@@ -228,6 +279,15 @@ class Network(wiring.Component):
                 for bank in self._banks
                 for lane in bank.lanes
             ],
+        }
+
+    def _level_probes(self) -> Probes:
+        levels = self._shared.levels
+        return {
+            "marked": self._shared.marked,
+            "level_write": levels.write,
+            "level_source": Mux(levels.write, levels.write_address, 0),
+            "level": Mux(levels.write, levels.write_data, 0),
         }
 
 

@@ -46,7 +46,7 @@ class Temperon(Processor):
 
         steps, running, recorded, replayed = Signal(WORD_BITS), Signal(), Signal(), Signal()
         cycles = Signal(WORD_BITS)
-        given_senses = Signal(WORD_BITS * words_for(self.params.senses))
+        given_senses = Signal(WORD_BITS * words_for(self.params.inputs))
         turtle_ready = self.world.o.valid if self.world else Const(1)
 
         # Steps.

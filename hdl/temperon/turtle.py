@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import HEADINGS, NEAR, NEAR_SHIFT, SINE_FRACTION, WORLD_ONE
-from aplysia.golden.temperon.timing import TURTLE_LATENCY
+from aplysia.golden.temperon.timing import REWARD_LATENCY, TURTLE_LATENCY
 from aplysia.hdl.lib.multiplier import Multiplier
 from aplysia.hdl.lib.pipeline import delayed
 
@@ -21,6 +21,8 @@ _LENGTH = signed(formats.POSITION_BITS + 1)
 _MOVE, _WRAP, _LOOK, _AHEAD, _RIGHT, _NEAR = range(6)
 _PROJECTED = Multiplier.LATENCY + 2
 _CONE = _RIGHT + _PROJECTED
+_DISTANCE_BITS = 16
+_REWARD = signed(formats.REWARD_BITS)
 
 
 class Coordinate(enum.Enum, shape=3):  # type: ignore[call-arg]
@@ -31,6 +33,7 @@ class Coordinate(enum.Enum, shape=3):  # type: ignore[call-arg]
     HEADING = 2
     DOT_X = 3
     DOT_Y = 4
+    REWARD = 5
 
 
 class Turtle(wiring.Component):
@@ -42,6 +45,9 @@ class Turtle(wiring.Component):
     origin, heading up, and the dot at (0.5, 0.5).
 
     Every sense is the sign of a dot product, so four products in turn share two multipliers.
+
+    If it is `rewarded`, each 16 above is 30, and `reward` comes with the senses: the fall in the distance
+    to the dot that the last move made. Reset zeroes it, and placing anything else leaves it alone.
     """
 
     o: Out(stream.Signature(len(formats.SENSES)))
@@ -49,13 +55,14 @@ class Turtle(wiring.Component):
     place: In(stream.Signature(data.StructLayout({"coordinate": Coordinate, "value": POSITION})))
     pose: Out(POSE)
 
-    def __init__(self, *, cone: int = 45) -> None:
-        self._cone = formats.direction(cone / 2)
+    def __init__(self, *, cone: int = 45, rewarded: bool = False) -> None:
+        self._cone, self._rewarded = formats.direction(cone / 2), rewarded
+        self.reward = Signal(_REWARD)
         super().__init__()
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        phase = Signal(TURTLE_LATENCY - 1, init=1)
+        phase = Signal((REWARD_LATENCY if self._rewarded else TURTLE_LATENCY) - 1, init=1)
         moving = self.o.valid & self.o.ready
         placing = self.place.valid & self.place.ready
         m.d.comb += self.place.ready.eq(self.o.valid)
@@ -74,16 +81,42 @@ class Turtle(wiring.Component):
 
         dot_x, dot_y = Signal(POSITION, init=WORLD_ONE // 2), Signal(POSITION, init=WORLD_ONE // 2)
         with m.If(placing), m.Switch(self.place.payload.coordinate):
+            registers = [self.pose.x, self.pose.y, self.pose.heading, dot_x, dot_y]
             for coordinate, register in zip(
-                Coordinate, (self.pose.x, self.pose.y, self.pose.heading, dot_x, dot_y), strict=True
+                Coordinate, registers + [self.reward] * self._rewarded, strict=False
             ):
                 with m.Case(coordinate):
                     m.d.sync += register.eq(self.place.payload.value)
 
         dx, dy = Signal(POSITION, reset_less=True), Signal(POSITION, reset_less=True)
         m.d.sync += [dx.eq(dot_x - self.pose.x), dy.eq(dot_y - self.pose.y)]
-        self._sense(m, phase, dx, dy, facing)
+        projection = self._sense(m, phase, dx, dy, facing)
+        if self._rewarded:
+            self._pay(m, phase[_NEAR + _PROJECTED :], projection[NEAR_SHIFT:], moving, placing)
         return m
+
+    def _pay(self, m: Module, phase: Value, squared: Value, moving: Value, placing: Value) -> None:
+        """Take the root of the squared distance, a bit a cycle from `phase[0]`, and pay for its fall."""
+        digits = Signal(2 * _DISTANCE_BITS, reset_less=True)
+        root, distance = (Signal(_DISTANCE_BITS, name=name, reset_less=True) for name in ("root", "distance"))
+        rest = Signal(_DISTANCE_BITS + 1, reset_less=True)
+        brought_down = Cat(digits[-2:], rest)
+        less = brought_down - Cat(1, 0, root)
+        m.d.sync += [
+            digits.eq(digits << 2),
+            root.eq(Cat(less >= 0, root)),
+            rest.eq(Mux(less >= 0, less, brought_down)),
+        ]
+        with m.If(phase[0]):
+            m.d.sync += [digits.eq(squared), root.eq(0), rest.eq(0)]
+        with m.If(phase[_DISTANCE_BITS + 1]):
+            m.d.sync += distance.eq(root)
+
+        moved, fall, most = Signal(), delayed(m, distance - root, name="fall"), formats.REWARD_ONE
+        with m.If(moving | placing):
+            m.d.sync += moved.eq(~placing)
+        with m.If(phase[_DISTANCE_BITS + 2] & moved):
+            m.d.sync += self.reward.eq(Mux(fall >= most, most, Mux(fall < -most, -most, fall)))
 
     def _move(self, m: Module, phase: Value, action: Value, facing: data.View) -> None:
         """Move the pose, and look up the new heading's sine and cosine."""
@@ -111,8 +144,8 @@ class Turtle(wiring.Component):
         table = directions.read_port()
         m.d.comb += [table.addr.eq(next_pose.heading), facing.eq(delayed(m, table.data, name="looked_up"))]
 
-    def _sense(self, m: Module, phase: Value, dx: Value, dy: Value, facing: data.View) -> None:
-        """Project the way to the dot on each direction in turn, and keep the signs."""
+    def _sense(self, m: Module, phase: Value, dx: Value, dy: Value, facing: data.View) -> Value:
+        """Project the way to the dot on each direction in turn, and keep the signs. Returns the sum."""
         m.submodules.first = first = Multiplier(_LENGTH, _SINE)
         m.submodules.second = second = Multiplier(_LENGTH, _SINE)
         projection = delayed(m, first.product + second.product, name="projection")
@@ -156,6 +189,7 @@ class Turtle(wiring.Component):
             with m.If(phase[started + _PROJECTED]):
                 m.d.sync += sense.eq(value)
         m.d.comb += self.o.payload.eq(Cat(senses, ~is_right))
+        return projection
 
 
 def _wrapped(position: Value) -> Value:

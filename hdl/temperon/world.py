@@ -15,6 +15,7 @@ from aplysia.hdl.temperon.turtle import POSITION, Coordinate, Turtle
 
 class World(wiring.Component):
     """The design's turtles behind one stream of senses. They move together, with a `Turtle`'s timing.
+    Any reward comes above the senses.
 
     `place` is for one coordinate of one turtle, each of which keeps its own copy of the dot.
     It may only be valid while `o` is, and is not being taken.
@@ -22,13 +23,13 @@ class World(wiring.Component):
 
     def __init__(self, params: TemperonParams) -> None:
         self._params = params
-        self.turtles = [Turtle(cone=params.cone) for _ in range(params.turtles)]
+        self.turtles = [Turtle(cone=params.cone, rewarded=params.reward) for _ in range(params.turtles)]
         place = data.StructLayout(
             {"coordinate": Coordinate, "turtle": range(params.turtles), "value": POSITION}
         )
         super().__init__(
             {
-                "o": Out(stream.Signature(params.senses)),
+                "o": Out(stream.Signature(params.inputs)),
                 "actions": In(data.ArrayLayout(2, params.turtles)),
                 "place": In(stream.Signature(place, always_ready=True)),
             }
@@ -52,6 +53,8 @@ class World(wiring.Component):
             senses += [turtle.o.payload[sense] if params.has_dot else Const(0) for sense in params.dot_senses]
             if meetings:
                 senses.append(Cat(seen for pair, seen in meetings.items() if turtle in pair).any())
+        if params.reward and params.has_dot:
+            senses.append(self.turtles[0].reward)
         m.d.comb += [
             self.o.valid.eq(Cat(turtle.o.valid for turtle in self.turtles).all()),
             self.o.payload.eq(Cat(senses)),

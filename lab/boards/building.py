@@ -41,7 +41,7 @@ def build(
     earlier = [out / name for name in names] if out else []
     refuse_to_replace(earlier, force)
     whole_number("the placement seed", placement_seed, 1, 2**31 - 1)
-    mhz = board.preset(design.name).mhz if mhz is None else mhz
+    mhz = board.preset(design.name, vars(design.params)).mhz if mhz is None else mhz
     clocking(board, mhz, baud)  # refuses before any hardware is made, which Amaranth would warn is unused
     guess = estimate(design, board.family, board.capacity.block_rams)
     for path in earlier:  # or a failed build would leave the last one's bitstream to be flashed

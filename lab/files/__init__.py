@@ -189,13 +189,14 @@ class Archive:
         except (json.JSONDecodeError, TypeError):
             return {}
 
-    def about(self, kind: str, version: int) -> dict[str, Any]:
+    def about(self, kind: str, *versions: int) -> dict[str, Any]:
         """The JSON values saved with the arrays, if this is a `kind` file that this release can read."""
         about = self._about()
         if about.get("kind") != kind:
             raise InputError(f"{self.path}: not a saved {kind}")
-        if about.get("version") != version:
+        if about.get("version") not in versions:
+            known = " and ".join(map(str, versions))
             raise InputError(
-                f"{self.path}: format version {about.get('version')}, but this release reads {version}"
+                f"{self.path}: format version {about.get('version')}, but this release reads {known}"
             )
         return about

@@ -17,6 +17,11 @@ MAX_STEPS = 10_000_000
 _RUN = {"steps": 10_000, "dot_x": 0.5, "dot_y": 0.5, "symmetric": False}
 _SETTINGS = {name: type(value) for name, value in _RUN.items()} | plain_fields(TemperonParams)
 del _SETTINGS["turtle"]
+_FIRST_PARAMETERS = (
+    *("cells", "lanes", "weight_bits", "forced_oscillation", "fire_on_tie", "bias", "learning", "swapped"),
+    *("sign_aware", "rescale", "random_increment", "zero_diagonal", "growth", "turtle", "senses", "cone"),
+    *("has_dot", "turtles", "sight"),
+)
 _MEASURES = {"near": float, "covered": float, "forward": float, "cycle_start": int, "cycle_period": int}
 _BATCH_STEPS = {"golden": 2_000_000, "verilator": 200_000}
 """Steps of a small network in a batch. A simulator's batch takes longer, as it must start the simulator."""
@@ -35,7 +40,11 @@ class TemperonTrial:
         """The place that `near` is measured from."""
         self.symmetric = design.pop("symmetric")
         self.params = TemperonParams(**design)
+        # Journals are keyed by this, so a parameter that is newer than they are shows only if it is set.
         self.identity = repr(vars(self))
+        for name, default in vars(TemperonParams()).items():
+            if name not in _FIRST_PARAMETERS:
+                self.identity = self.identity.replace(f", {name}={default!r}", "")
 
     @staticmethod
     def kind(name: str) -> type:

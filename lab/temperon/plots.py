@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.markers import MarkerStyle
@@ -26,9 +27,19 @@ _WEIGHT_TITLES = ("Weights before", "After", "Change")
 _ARROW = [(0, 1), (0.7, -1), (0, -0.5), (-0.7, -1), (0, 1)]
 
 
-def plot_trail(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
-    """Draw where the turtle went, coloured by time."""
-    archive = Archive(Path(run))
+def plot_trail(
+    run: str | PathLike[str], picture: str | PathLike[str], beside: str | PathLike[str] | None = None
+) -> Path:
+    """Draw where the turtle went, coloured by time. The trail of the run `beside` goes on its left."""
+    runs = [run] if beside is None else [beside, run]
+    figure = new_figure(7.4 * len(runs), 6.6)
+    for axes, each in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
+        figure.colorbar(_draw_trail(axes, Archive(Path(each))), ax=axes, label="step", shrink=0.8, aspect=30)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    return save_figure(figure, Path(picture))
+
+
+def _draw_trail(axes: Axes, archive: Archive) -> LineCollection:
     steps, cells = open_stream(archive, "outputs").shape
     poses, stride = _thinned(archive, "pose", _TRAIL_POINTS)
     poses = poses.reshape(len(poses), -1, 3)
@@ -38,8 +49,7 @@ def plot_trail(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
     segments = np.stack([poses[:-1, :, :2], poses[1:, :, :2]], axis=2).reshape(-1, 2, 2)
     joined = np.abs(segments[:, 1] - segments[:, 0]).max(axis=1) < 0.1  # not across an edge or a long gap
 
-    figure = new_figure(7.4, 6.6)
-    axes = figure.add_subplot(xlim=(-1, 1), ylim=(1, -1), aspect="equal", facecolor=INK)
+    axes.set(xlim=(-1, 1), ylim=(1, -1), aspect="equal", facecolor=INK)
     colours: dict[str, Any] = {"cmap": "cool", "norm": Normalize(first, first + steps)}
     trail = LineCollection(
         list(segments[joined]), array=time[joined], linewidth=1.1, capstyle="round", **colours
@@ -66,11 +76,9 @@ def plot_trail(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
     axes.set(
         xticks=[-1, 0, 1],
         yticks=[-1, 0, 1],
-        title=f"{who} driven by {cells:,} Temperons for {steps:,} steps",
+        title=f"{who} driven by {cells:,}{' rewarded' * params.reward} Temperons for {steps:,} steps",
     )
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    figure.colorbar(trail, ax=axes, label="step", shrink=0.8, aspect=30)
-    return save_figure(figure, Path(picture))
+    return trail
 
 
 def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:

@@ -16,12 +16,14 @@ THESIS_FILES = ("weights1.dat", "netdata1.dat", "weights2.dat")
 WAVES = ("waves.fst", "waves.vcd")
 
 
-def draw(folder: Path) -> None:
-    """Add the `PICTURES` of the folder's run."""
+def draw(folder: Path, beside: Path | None = None) -> None:
+    """Add the `PICTURES` of the folder's run, with the trail of the run `beside` next to its own."""
     from aplysia.lab.temperon import plots  # Matplotlib takes a while to import
 
-    for plot, name in zip((plots.plot_trail, plots.plot_outputs, plots.plot_weights), PICTURES, strict=True):
-        plot(folder / RUN, folder / name)
+    trail, outputs, weights = (folder / name for name in PICTURES)
+    plots.plot_trail(folder / RUN, trail, beside)
+    plots.plot_outputs(folder / RUN, outputs)
+    plots.plot_weights(folder / RUN, weights)
 
 
 def drop_stale(folder: Path, waves: bool) -> None:

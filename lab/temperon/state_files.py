@@ -16,13 +16,24 @@ from aplysia.golden.temperon.state import State
 from aplysia.lab.files import ABOUT, Archive, describe, replacing
 from aplysia.lab.files.streams import add_streams
 
-KIND, VERSION = "Temperon run", 1
+KIND = "Temperon run"
+_NEW_IN_VERSION_2 = ("traces", "reward", "mean", "key", "still", "sensed")
+"""Only a design with `reward` needs these, so any other is still saved as version 1."""
+
+
+def _saved_fields(params: TemperonParams, kind: type[State]) -> list[str]:
+    return [
+        field.name
+        for field in dataclasses.fields(kind)
+        if params.reward or field.name not in _NEW_IN_VERSION_2
+    ]
 
 
 def state_entries(params: TemperonParams, state: State) -> dict[str, NDArray[Any]]:
     """The entries of an archive that `read_state` needs."""
-    about = describe(KIND, VERSION, {"params": dataclasses.asdict(params)})
-    return {ABOUT: about} | {f"state_{name}": np.asarray(value) for name, value in vars(state).items()}
+    about = describe(KIND, 1 + params.reward, {"params": dataclasses.asdict(params)})
+    names = _saved_fields(params, type(state))
+    return {ABOUT: about} | {f"state_{name}": np.asarray(getattr(state, name)) for name in names}
 
 
 def write_state(path: Path, params: TemperonParams, state: State) -> None:
@@ -33,7 +44,7 @@ def write_state(path: Path, params: TemperonParams, state: State) -> None:
 
 def read_params(archive: Archive) -> TemperonParams:
     """The design that a file was saved from."""
-    saved = archive.about(KIND, VERSION).get("params")
+    saved = archive.about(KIND, 1, 2).get("params")
     try:
         return msgspec.convert(saved, SparseParams if archive.has("state_targets") else TemperonParams)
     except (InputError, msgspec.ValidationError) as error:
@@ -45,13 +56,11 @@ def read_state(path: Path) -> tuple[TemperonParams, State]:
     archive = Archive(path)
     params = read_params(archive)
     kind = SparseState if isinstance(params, SparseParams) else State
-    saved: dict[str, Any] = {
-        field.name: archive.array(f"state_{field.name}") for field in dataclasses.fields(kind)
-    }
+    saved: dict[str, Any] = {name: archive.array(f"state_{name}") for name in _saved_fields(params, kind)}
     try:
         kind(**saved).check(params)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     saved |= {name: tuple(saved[name].tolist()) for name in ("pose", "dot")}
-    saved |= {name: int(saved[name]) for name in ("step", "seed")}
+    saved |= {name: int(value) for name, value in saved.items() if np.ndim(value) == 0}
     return params, kind(**saved)

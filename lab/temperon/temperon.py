@@ -202,14 +202,20 @@ class Temperon(OnEngine[TemperonRunner]):
         cell, self.state = growth.add_cell(params, state, seed)
         return cell
 
-    def step(self, senses: ArrayLike | None = None) -> NDArray[np.uint8]:
-        """Take one step, on these senses or else on the turtle's, and return the outputs."""
-        (record,) = self.blocks(1, None if senses is None else [np.atleast_2d(senses)])
+    def step(self, senses: ArrayLike | None = None, reward: float | None = None) -> NDArray[np.uint8]:
+        """Take one step, on these senses or else on the turtle's, and return the outputs.
+
+        `reward`, from -1 to 1, comes with the senses. It is for what the network has done up to now.
+        """
+        given = None if senses is None else [np.atleast_2d(senses)]
+        (record,) = self.blocks(1, given, None if reward is None else [reward])
         outputs: NDArray[np.uint8] = record.outputs[0]
         return outputs
 
-    def run(self, steps: int | None = None, *, senses: ArrayLike | None = None) -> Run:
-        """Run `steps` steps, or one for each row of `senses`, which then stand in for the turtle's."""
+    def run(
+        self, steps: int | None = None, *, senses: ArrayLike | None = None, rewards: ArrayLike | None = None
+    ) -> Run:
+        """Run `steps` steps, or one for each row of `senses`. They and `rewards` replace the turtle's."""
         given = None if senses is None else units.sense_bits(senses, self.params.senses)
         if given is not None and steps not in (None, len(given)):
             raise InputError(f"{steps} steps need as many rows of senses, not {len(given)}")
@@ -222,7 +228,7 @@ class Temperon(OnEngine[TemperonRunner]):
         whole = Record.empty(self.params, steps)
         poses = whole.pose.view(np.float32)
         done = 0
-        for block in self.blocks(steps, None if given is None else [given]):
+        for block in self.blocks(steps, None if given is None else [given], rewards):
             rows = slice(done, done := done + len(block.outputs))
             whole.outputs[rows], whole.senses[rows], poses[rows] = (
                 block.outputs,
@@ -231,15 +237,21 @@ class Temperon(OnEngine[TemperonRunner]):
             )
         return Run(whole.outputs, whole.senses, poses, self.weights)
 
-    def blocks(self, steps: int, senses: Iterable[ArrayLike] | None = None) -> Iterator[Record]:
+    def blocks(
+        self, steps: int, senses: Iterable[ArrayLike] | None = None, rewards: ArrayLike | None = None
+    ) -> Iterator[Record]:
         """Run a block of steps at a time, in constant memory. Each block is overwritten by the next.
 
         `senses` comes in blocks of any length, and ends the run if it ends before `steps`.
+        `rewards` has a number for each step, and is 0 if senses come without it.
         """
         params = self.params
         left = whole_number("steps", steps, 0, MAX_STEPS)
         if senses is None and not params.turtle and params.senses:
             raise InputError("a network without a turtle must be given its senses")
+        if rewards is not None and (senses is None or not params.reward):
+            raise InputError("a reward comes with senses, to a network that has reward=True")
+        unheard = None if rewards is None else units.fixed_rewards(rewards, left)
         work = self._runner.pace // (params.cells * params.sources)
         size = max(1, min(left, work, rows_per_block(self._row_bytes)))
         room = Record.empty(params, size)
@@ -249,6 +261,8 @@ class Temperon(OnEngine[TemperonRunner]):
                 block = room.rows(0, min(size, length - start))
                 if given is not None:
                     block.senses[:] = given[start : start + len(block.senses)]
+                if unheard is not None:
+                    block.rewards[:], unheard = unheard[: len(block.rewards)], unheard[len(block.rewards) :]
                 self._runner.run(block, replay=given is not None or not params.turtle)
                 yield block
             left -= length

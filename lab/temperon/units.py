@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.errors import InputError
-from aplysia.golden.temperon.formats import HEADINGS, WEIGHT_ONE, WORLD_ONE
+from aplysia.golden.temperon.formats import HEADINGS, REWARD_ONE, WEIGHT_ONE, WORLD_ONE
 from aplysia.golden.temperon.params import TemperonParams
 
 _POSE_UNITS = np.array([1 / WORLD_ONE, 1 / WORLD_ONE, math.tau / HEADINGS], np.float32)
@@ -59,12 +59,21 @@ def _pose_units(poses: int) -> NDArray[np.float32]:
     return np.tile(_POSE_UNITS, poses)
 
 
+def fixed_rewards(rewards: ArrayLike, steps: int) -> NDArray[np.int16]:
+    """A reward for each step, rounded to the nearest 1/1024."""
+    values: NDArray[Any] = np.asarray(rewards)
+    if values.shape != (steps,) or values.dtype.kind not in "biuf":
+        raise InputError(f"{steps:,} steps need a number each as a reward, not {values.dtype} {values.shape}")
+    if not (right := (values >= -1) & (values <= 1)).all():
+        raise InputError(f"a reward must be from -1 to 1, not {values[right.argmin()]:g}; scale it down")
+    return np.asarray(np.rint(values * np.float64(REWARD_ONE)), np.int16)
+
+
 def sense_bits(senses: ArrayLike, width: int) -> NDArray[np.uint8]:
     """A row of `width` senses for each step."""
     values: NDArray[Any] = np.asarray(senses)
     if values.ndim != 2 or values.shape[1] != width:
         raise InputError(f"senses must have a row of {width} for each step, not shape {values.shape}")
-    wrong = values[(values != 0) & (values != 1)]
-    if wrong.size:
+    if values.dtype != np.bool_ and (wrong := values[(values != 0) & (values != 1)]).size:
         raise InputError(f"a sense must be 0 or 1, not {wrong[0]}")
     return values.astype(np.uint8)

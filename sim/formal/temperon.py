@@ -5,6 +5,7 @@ from typing import Any
 
 from amaranth import Cat, Mux, Signal, Value, signed
 
+from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.formats import WEIGHT_LIMIT
 from aplysia.golden.temperon.params import MAX_HARDWARE_CELLS, MAX_SENSES, TemperonParams
 from aplysia.golden.temperon.timing import REPLY_DEPTH, SCAN_LATENCY, WRITE_STAGE, step_cycles
@@ -12,6 +13,7 @@ from aplysia.hdl.temperon.decoder import Command
 from aplysia.hdl.temperon.lane import Control
 from aplysia.hdl.temperon.network import Access, Network
 from aplysia.hdl.temperon.oscillation import Oscillation
+from aplysia.hdl.temperon.reward import Lesson, Teacher
 from aplysia.hdl.temperon.scanner import Scanner
 from aplysia.hdl.temperon.system import Temperon
 from aplysia.hdl.temperon.threshold import Threshold
@@ -33,14 +35,30 @@ def weights(**variant: Any) -> Wrapper:
     w = Wrapper(network := Network(params))
 
     def in_range(word: Value) -> Any:
-        return within(word[params.masked : params.word_bits], WEIGHT_LIMIT)
+        return within(word[params.masked : params.masked + params.weight_bits], WEIGHT_LIMIT)
 
     w.assume(in_range(network.access.payload.data), when=_asks(network, Access.PUSH))
     buffers = [w[f"bank0.lane{lane}.held"] for lane in range(params.lanes)]
     for row in (*w.words(_WEIGHTS), Cat(buffers)):
         w.check(Cat(in_range(row.word_select(lane, params.word_bits)) for lane in range(params.lanes)).all())
-    learns = w["bank0.local_write"] & w.past(Control(w["bank0.lane0.now"]).visit)
+    working = (
+        Lesson(w["bank0.lane0.lesson_now"]).teach if params.reward else Control(w["bank0.lane0.now"]).visit
+    )
+    learns = w["bank0.local_write"] & w.past(working)
     w.cover(learns & buffers[0][params.masked :].any())
+    return w
+
+
+def teacher() -> Wrapper:
+    """A rewarded weight and its trace equal ones that are worked out in far more bits."""
+    w = Wrapper(part := Teacher())
+    w.assume(within(part.weight, WEIGHT_LIMIT) & (abs(part.luck) < 2**f.CHANCE_BITS))
+    change = (part.trace * 2 >> part.lesson.shift) + 1 >> 1
+    exact = Mux(part.lesson.is_worse, part.weight - change, part.weight + change)
+    w.check(part.moved == Mux(abs(exact) > WEIGHT_LIMIT, Mux(exact < 0, -WEIGHT_LIMIT, WEIGHT_LIMIT), exact))
+    gain = Mux(part.lesson.active, part.luck << f.TRACE_FRACTION - f.CHANCE_BITS, 0)
+    w.check(part.traced == part.trace - (part.trace + 2 ** (f.TRACE_SHIFT - 1) >> f.TRACE_SHIFT) + gain)
+    w.cover(w.past(exact > WEIGHT_LIMIT), exact < -WEIGHT_LIMIT)
     return w
 
 
@@ -195,6 +213,25 @@ PROOFS = [
                 {"swapped": True, "sign_aware": False, "random_increment": True, "growth": True},
             ),
         )
+    ),
+    Proof(
+        name="temperon.weights_reward",
+        wrap=functools.partial(weights, reward=True),
+        of="`Network`, 2 cells and 2 senses; reward",
+        claims="Every weight in the RAM stays within ±3.",
+        assumes="The host writes none beyond that.",
+        depth=7,
+        cover_depth=27,
+        loose=("*.surprise.draw", "*.lane?.luck"),
+        rams=f"*{_WEIGHTS}",
+    ),
+    Proof(
+        name="temperon.teacher",
+        wrap=teacher,
+        of="`Teacher`",
+        claims="No trace overflows, and a weight moves by the rounded product and stops at ±3.",
+        depth=2,
+        cover_depth=3,
     ),
     Proof(
         name="temperon.diagonal",

@@ -29,6 +29,7 @@ from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.sim.model_bus import ModelBus
+from aplysia.sim.regress.temperon.tests import DESIGNS
 
 _EXAMPLES, _TURNS, _ATTEMPTS = 8, 40, 5
 
@@ -39,9 +40,14 @@ def _steps(
     engine.load(State.start(random_weights(params, seed), params, seed))
     record = Record.empty(params, steps)
     record.senses[:] = np.random.default_rng(seed).integers(2, size=record.senses.shape)
+    record.rewards[:] = np.random.default_rng(seed).integers(-200, 200, len(record.rewards))
     engine.run(record, replay=not params.turtle)
     state = engine.state()
-    return {**record._asdict(), "weights": state.weights, "levels": state.levels, "ages": state.ages}
+    results = {**record._asdict(), "weights": state.weights}
+    if params.reward:
+        return results | {"traces": state.traces}
+    del results["rewards"]
+    return results | {"levels": state.levels, "ages": state.ages}
 
 
 def _passes(engine: lilarti.LilartiRunner, net: lilarti.Net, seed: int) -> dict[str, ArrayLike]:
@@ -75,8 +81,14 @@ def outcome(run: dict[str, Any]) -> dict[str, Any]:
 
 
 def refreeze(path: Path) -> None:
-    """Rewrite the `gives` of each run in the file, which has one on each line."""
+    """Rewrite the `gives` of each run in the file, which has one on each line.
+
+    A variant that no run has yet gets the first design of the regression's pool that sets it.
+    """
     runs = [json.loads(line) for line in path.read_text().splitlines()]
+    for design in DESIGNS:
+        if design.keys() - {name for run in runs for name in run["design"]} - {"weight_bits"}:
+            runs.append({"processor": "temperon", "design": design, "seed": len(runs), "steps": 3000})
     path.write_text("".join(json.dumps(run | {"gives": outcome(run)}) + "\n" for run in runs))
 
 

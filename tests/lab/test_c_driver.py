@@ -8,6 +8,7 @@ import pytest
 
 import aplysia as api
 from aplysia.boards import designs
+from aplysia.boards.drivers.temperon import input_bits
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.sparse.state import SparseState, seeded_wiring
 from aplysia.golden.temperon.state import Record, State
@@ -65,6 +66,7 @@ def packed(bits):
     "options",
     [
         {"cells": 6, "lanes": 4, "turtles": 2},
+        {"cells": 3, "reward": True, "turtle": False, "senses": 25},
         pytest.param({"cells": 35, "fan_out": 4}, marks=pytest.mark.signoff),
         pytest.param({"cells": 33, "lanes": 5, "turtle": False, "senses": 40}, marks=pytest.mark.signoff),
         pytest.param({"cells": 32, "turtle": False, "senses": 3, "growth": True}, marks=pytest.mark.signoff),
@@ -83,9 +85,10 @@ def test_a_temperon_steps_as_the_model_does_through_a_save_and_a_power_cut(tmp_p
     cpu.design.driver(cpu.bus).load(start)
     record = Record.empty(params, 40)
     record.senses[:] = np.random.default_rng(0).random(record.senses.shape) < 0.7
+    record.rewards[:] = np.random.default_rng(0).integers(-1024, 1024, len(record.rewards))
     model.run(record, replay=True)
     assert record.outputs.any()
-    for step, (senses, expected) in enumerate(zip(record.senses, record.outputs, strict=True)):
+    for step, (senses, expected) in enumerate(zip(input_bits(params, record), record.outputs, strict=True)):
         cpu("step", packed(senses), outputs)
         assert outputs.tolist() == packed(expected).tolist(), step
         if step == 24:
@@ -97,7 +100,8 @@ def test_a_temperon_steps_as_the_model_does_through_a_save_and_a_power_cut(tmp_p
         cpu("run", 30)
         model.run(Record.empty(params, 30), replay=False)
     found, expected = driver.state(), model.state()
-    for name in ("weights", "targets" if sparse else "connected", "outputs", "levels", "ages", "pose"):
+    names = ("weights", "targets" if sparse else "connected", "outputs", "levels", "ages", "pose")
+    for name in (*names, "traces", "key"):
         assert np.array_equal(getattr(found, name), getattr(expected, name)), name
 
 

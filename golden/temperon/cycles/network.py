@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.jit import inline
+from aplysia.golden.temperon import formats, reward
 from aplysia.golden.temperon.compiled import THESIS, is_plain, readable
 from aplysia.golden.temperon.formats import AGE_BITS, LEVEL_BITS, LEVEL_STEP, MAX_AGE
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.registers import words_for
+from aplysia.golden.temperon.registers import Shared, words_for
 from aplysia.golden.temperon.rows import to_words
 from aplysia.golden.temperon.rules import exceeds, is_overgrown, oscillate, rescaled, stimulate, update
 from aplysia.golden.temperon.timing import (
@@ -28,15 +29,18 @@ from aplysia.golden.temperon.timing import (
 
 NOTHING, VISIT, END, WIPE, RESCALE, RESCALE_END = range(6)
 FETCH, STORE, PUSH, ROTATE, OUTPUTS, READ_LIKELIHOOD, WRITE_LIKELIHOOD = range(6, 13)
+LISTEN, TEACH, TAUGHT = range(13, 16)
+"""With `reward`, a group has a `LISTEN` for every source, an `END`, a `TEACH` for each, and a `TAUGHT`."""
 
 _TOKEN = np.dtype(
     [(name, np.int64) for name in ("kind", "row", "source", "last", "marked", "data", "cancelled")]
 )
 _STAGES = 16
 _COUNTS = ("cycle", "step", "key", "group", "visited", "count", "turn", "undivided")
+_REWARDS = ("draw", "mean", "still", "sensed", "surprise")
 _FLAGS = ("busy", "valid", "rescaling", "overgrown")
 _CYCLES = ("reset_at", "rested_at", "cooled_at", "scan_at")
-_REGISTERS = np.dtype([(name, np.int64) for name in _COUNTS + _FLAGS + _CYCLES])
+_REGISTERS = np.dtype([(name, np.int64) for name in _COUNTS + _REWARDS + _FLAGS + _CYCLES])
 
 PROBES = [
     *(
@@ -65,8 +69,11 @@ class Network(NamedTuple):
     outputs: NDArray[np.uint32]
     """The outputs as the rest of the chip sees them, a cycle later and 32 to a word."""
     active: NDArray[np.int64]
+    """The numbers of the active sources or, with `reward`, whether each source is active."""
     levels: NDArray[np.int64]
     stimulated: NDArray[np.int64]
+    chances: NDArray[np.int64]
+    """With `reward`: for each lane, its draw and its luck."""
 
 
 def new_network(params: TemperonParams, weights: NDArray[Any] | None = None) -> Network:
@@ -85,7 +92,10 @@ def new_network(params: TemperonParams, weights: NDArray[Any] | None = None) -> 
         np.zeros((params.groups, params.lanes), np.bool_),
         np.zeros((params.groups, params.lanes), np.bool_),
         np.zeros(words_for(params.cells), np.uint32),
-        *(np.zeros(params.sources, np.int64) for _ in range(3)),
+        np.zeros(params.sources, np.int64),
+        np.zeros(params.sources, np.int64),
+        np.zeros(params.sources, np.int64),
+        np.zeros((params.lanes, 2), np.int64),
     )
 
 
@@ -101,11 +111,19 @@ def bit(words: NDArray[np.uint32], number: int) -> int:
 
 
 @inline
+def signed(word: int, bits: int) -> int:
+    """The low bits of a word, as a signed number."""
+    sign = 1 << bits - 1
+    return (word + sign) % (2 * sign) - sign
+
+
+@inline
 def reset(network: Network) -> None:
     """Cancel all work, and start to sweep the likelihoods and to wipe the lanes."""
     r = network.registers[0]
     r["step"], r["scan_at"] = 1, -1
     r["busy"] = r["valid"] = r["rescaling"] = r["overgrown"] = 0
+    r["draw"] = r["mean"] = r["still"] = r["sensed"] = 0
     r["reset_at"], r["rested_at"], r["cooled_at"] = r["cycle"], r["cycle"] + len(network.levels) + REST, 0
     for stage in range(_STAGES):
         # The banks have no reset, so a token that has reached them still has its effect on the lanes.
@@ -139,11 +157,32 @@ def start_step(network: Network, senses: NDArray[np.uint32]) -> None:
     """List the active sources: the cells that are on, then the senses that are."""
     r = network.registers[0]
     count, cells = 0, network.params.cells
+    if network.params.reward:
+        _start_rewarded(network, senses)
+        return
     for source in range(len(network.active)):
         network.active[count] = source
         count += bit(network.outputs, source) if source < cells else bit(senses, source - cells)
     r["key"], r["undivided"] = r["key"] + 1, 0
     _start_scan(network, count)
+
+
+@inline
+def _start_rewarded(network: Network, inputs: NDArray[np.uint32]) -> None:
+    r, p = network.registers[0], network.params
+    heard = folded = 0
+    for cell in range(p.cells):
+        network.active[cell] = bit(network.outputs, cell)
+    for number in range(p.senses):
+        network.active[p.cells + number] = bit(inputs, number)
+        folded ^= bit(inputs, number) << number % formats.SENSED_BITS
+    for number in range(formats.REWARD_BITS):
+        heard |= bit(inputs, p.senses + number) << number
+    r["surprise"] = reward.surprise(signed(heard, formats.REWARD_BITS), int(r["mean"]))
+    r["mean"] += r["surprise"]
+    r["still"], r["sensed"] = reward.stillness(int(r["still"]), folded != r["sensed"]), folded
+    r["draw"] = (r["draw"] + reward.draws_afresh(int(r["still"]))) % 2**WORD_BITS
+    _start_scan(network, p.sources)
 
 
 @inline
@@ -158,7 +197,12 @@ def access(network: Network, kind: int, index: int, data: int) -> None:
     """Enter one of the host's accesses. `index` is its row or its source."""
     r, token = network.registers[0], _token(network, 0)
     token["kind"], token["row"], token["source"], token["data"] = kind, index, index, data
-    if kind == READ_LIKELIHOOD:
+    if network.params.reward and kind >= READ_LIKELIHOOD:
+        token["data"], r["rested_at"] = (
+            _share(r, index % 4, kind == WRITE_LIKELIHOOD, data),
+            r["cycle"] + 1 + REST,
+        )
+    elif kind == READ_LIKELIHOOD:
         token["data"] = network.levels[index] << AGE_BITS | min(
             r["step"] - network.stimulated[index], MAX_AGE
         )
@@ -167,6 +211,23 @@ def access(network: Network, kind: int, index: int, data: int) -> None:
         network.stimulated[index] = r["step"] - (data & MAX_AGE)
     if kind == STORE or kind == OUTPUTS or kind == WRITE_LIKELIHOOD:  # noqa: SIM109 (quicker in Numba)
         r["rested_at"] = r["cycle"] + 1 + REST
+
+
+@inline
+def _share(r: Any, index: int, write: bool, data: int) -> int:
+    """Write one of the `Shared` words if asked to, and return it."""
+    if index == Shared.KEY:
+        r["draw"] = data if write else r["draw"]
+        return int(r["draw"])
+    if index == Shared.MEAN:
+        r["mean"] = signed(data, formats.MEAN_BITS) if write else r["mean"]
+        return int(r["mean"])
+    if write:
+        r["still"], r["sensed"] = (
+            data % 2**formats.STILL_BITS,
+            (data >> formats.STILL_BITS) % 2**formats.SENSED_BITS,
+        )
+    return int(r["sensed"] << formats.STILL_BITS | r["still"])
 
 
 @inline
@@ -184,6 +245,9 @@ def begin_cycle(network: Network) -> None:
     token["kind"] = WIPE if r["cycle"] - r["reset_at"] < len(network.levels) else NOTHING
     token["marked"] = token["cancelled"] = 0
     if not 0 <= r["scan_at"] <= r["cycle"]:
+        return
+    if network.params.reward:
+        _enter_rewarded(network, token)
         return
     token["last"] = r["group"] == len(network.turns) - 1
     if r["visited"] < r["count"]:
@@ -205,6 +269,23 @@ def begin_cycle(network: Network) -> None:
 
 
 @inline
+def _enter_rewarded(network: Network, token: Any) -> None:
+    """`group` counts the rounds of the scanner here, of which each group of cells has two."""
+    r, source = network.registers[0], int(network.registers[0]["visited"])
+    group, teaching = divmod(int(r["group"]), 2)
+    token["last"] = teaching == 1 and group == len(network.turns) - 1
+    if source < r["count"]:
+        token["kind"], token["marked"] = TEACH if teaching else LISTEN, teaching
+        token["source"], token["row"] = source, group * len(network.active) + source
+        token["data"] = r["surprise"] if teaching else reward.draw(int(r["draw"]), source)
+        r["visited"] += 1
+    else:
+        token["kind"], r["visited"], r["group"] = TAUGHT if teaching else END, 0, r["group"] + 1
+        if token["last"]:
+            r["scan_at"] = -1
+
+
+@inline
 def probe(
     network: Network, probes: Any, sums: NDArray[Any], outputs: NDArray[Any], weights: NDArray[Any]
 ) -> None:
@@ -217,7 +298,7 @@ def probe(
         outputs[word] = network.outputs[word]
 
     token = _token(network, 0)
-    if token["kind"] in (VISIT, RESCALE):
+    if token["kind"] in (VISIT, RESCALE, LISTEN, TEACH):
         probes["visit"], probes["source"] = 1, token["source"]
     token = _token(network, LANE_STAGE)
     probes["marked"] = token["kind"] == VISIT and token["marked"] != 0
@@ -228,6 +309,8 @@ def probe(
         for lane in range(len(weights)):
             weights[lane] = network.buffer[lane]
 
+    if network.params.reward:
+        return
     swept = r["cycle"] - r["reset_at"] - 1
     if 0 <= swept < len(network.levels):
         probes["level_write"], probes["level_source"], probes["level"] = 1, swept, LEVEL_STEP
@@ -240,7 +323,7 @@ def probe(
 
 @inline
 def _writes_row(network: Network, token: Any) -> bool:
-    learns = token["kind"] == VISIT and token["marked"] != 0 and network.params.learning
+    learns = token["kind"] in (VISIT, TEACH) and token["marked"] != 0 and network.params.learning
     return bool(learns or token["kind"] in (STORE, RESCALE))
 
 
@@ -261,10 +344,10 @@ def end_cycle(network: Network, outputs_taken: bool) -> None:
         _settle(network)
     if token["kind"] == WIPE:
         r["overgrown"] = network.params.rescale and network.overgrown.any()
-    if token["kind"] in (END, RESCALE_END) and token["last"]:
+    if token["kind"] in (END, RESCALE_END, TAUGHT) and token["last"]:
         r["busy"], r["rescaling"], r["cooled_at"] = 0, 0, r["cycle"] + 1 + REST
         r["overgrown"] = network.params.rescale and network.overgrown.any()
-        if token["kind"] == END:
+        if token["kind"] != RESCALE_END:
             r["valid"], r["step"] = 1, r["step"] + 1
     token = _token(network, WRITE_STAGE)
     if _writes_row(network, token):
@@ -307,6 +390,25 @@ def _visit(network: Network, row: int, source: int) -> None:
 
 
 @inline
+def _visit_rewarded(network: Network, teaching: bool, row: int, source: int, data: int) -> None:
+    """Add a row to the sums and deal the draw in `data`, or else change the row by the surprise in it."""
+    p, words, buffer, chances = network.params, network.ram[row], network.buffer, network.chances
+    active, own_lane = network.active[source] != 0, source - row // p.sources * p.lanes
+    shift = reward.rate(p, data, source)
+    for lane in range(p.lanes):
+        weight, trace = signed(int(words[lane]), p.weight_bits), int(words[lane]) >> p.weight_bits
+        if not teaching:
+            network.sums[lane] += weight * active
+            chances[lane, 0] = data if lane == own_lane else chances[lane, 0]
+        elif lane == own_lane and p.zero_diagonal:
+            buffer[lane] = 0
+        else:
+            weight = reward.rewarded(weight, trace, shift, data < 0)
+            trace = reward.traced(trace, int(chances[lane, 1]), active)
+            buffer[lane] = trace << p.weight_bits | weight % (1 << p.weight_bits)
+
+
+@inline
 def _pass_turn(turns: NDArray[np.bool_], lane: int, value: bool) -> None:
     """Give the lane's present cell this value, and turn to its next."""
     for group in range(1, len(turns)):
@@ -330,6 +432,14 @@ def _work_lanes(network: Network, token: Any) -> None:
     r, kind, lanes, masked = network.registers[0], token["kind"], len(buffer), int(p.masked)
     if kind == VISIT:
         _visit(network, int(token["row"]), int(token["source"]))
+    elif kind in (LISTEN, TEACH):
+        _visit_rewarded(network, kind == TEACH, int(token["row"]), int(token["source"]), int(token["data"]))
+    elif kind == END and p.reward:
+        for lane in range(lanes):
+            chance = reward.chance(int(sums[lane]))
+            fired = bool(network.chances[lane, 0] < chance)
+            _pass_turn(turns, lane, fired)
+            sums[lane], network.chances[lane, 1] = 0, reward.luck(fired, chance)
     elif kind == END:
         for lane in range(lanes):
             excited = exceeds(p, int(sums[lane]))
@@ -356,8 +466,7 @@ def _work_lanes(network: Network, token: Any) -> None:
                 rescaled(word >> masked) << masked | word & masked if network.overgrown[0, lane] else word
             )
     elif kind in (PUSH, ROTATE):
-        sign = 1 << p.word_bits - 1
-        entering = (token["data"] + sign) % (2 * sign) - sign if kind == PUSH else buffer[0]
+        entering = signed(int(token["data"]), p.word_bits) if kind == PUSH else buffer[0]
         token["data"] = buffer[0]
         for lane in range(lanes - 1):
             buffer[lane] = buffer[lane + 1]

@@ -48,8 +48,8 @@ class TemperonCycles:
             np.zeros(1, _REGISTERS),
             new_network(params, weights),
             turtle_cycles.new_turtles(params),
-            np.zeros(words_for(params.senses), np.uint32),
-            np.zeros(words_for(params.senses), np.uint32),
+            np.zeros(words_for(params.inputs), np.uint32),
+            np.zeros(words_for(params.inputs), np.uint32),
             np.zeros(record_words(params), np.uint32),
             np.zeros((REPLY_DEPTH, 2), np.int64),
         )
@@ -181,7 +181,7 @@ def _take_record(system: System) -> None:
     for word in range(len(network.outputs)):
         record[first + word] = network.outputs[word]
     cells = network.params.cells
-    for source in range(cells, len(network.active)):
+    for source in range(cells, cells + network.params.inputs):
         record[first + source // WORD_BITS] |= bit(system.senses, source - cells) << source % WORD_BITS
     r["record_left"] = len(record)
 

@@ -224,6 +224,16 @@ RUN_BINS: Bins = {
     "age.at_its_limit": lambda s: s.ages == f.MAX_AGE,
     "age.just_past_its_limit": lambda s: s.ages == f.MAX_AGE + 1,
     "age.long_past_its_limit": lambda s: s.ages > 4 * f.MAX_AGE,
+    "reward.is_the_most": lambda s: s.record.rewards == f.REWARD_ONE,
+    "reward.is_the_least": lambda s: s.record.rewards == -f.REWARD_ONE,
+    "reward.is_one_bit": lambda s: abs(s.record.rewards) == 1,
+    "reward.across_an_edge": lambda s: not s.replay and abs(s.record.rewards) == f.REWARD_ONE,
+    "reward.moves_a_weight_to_its_limit": lambda s: (
+        s.params.reward and s.changed & (abs(s.after.weights) == f.WEIGHT_LIMIT)
+    ),
+    "reward.meets_the_greatest_trace": lambda s: s.before.traces == 2**15 - 1,
+    "reward.meets_the_least_trace": lambda s: s.before.traces == -(2**15),
+    "reward.draws_are_kept": lambda s: s.after.still > f.PATIENCE,
     "turtle.goes_forward": lambda s: s.moves[:, :2] != 0,
     "turtle.turns_left": lambda s: s.moves[:, 2] == -1,
     "turtle.turns_right": lambda s: s.moves[:, 2] == 1,

@@ -13,7 +13,7 @@ from aplysia.golden.runner import agree
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register, coordinates
+from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register, coordinates, shared_words
 from aplysia.golden.temperon.state import Record, State
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.regress.case import Bit, Count, Paced, Request, Send, as_requests, tiled
@@ -35,6 +35,9 @@ class Load(Paced, kw_only=True):
     pose: Sequence[Number] = ()
     dot: tuple[Number, Number] = (0, 0)
     seed: Count = 0
+    traces: Sequence[Annotated[int, Meta(ge=-(2**15), lt=2**15)]] = ()
+    shared: tuple[Number, Number, Count, Count] = (0, 0, 0, 0)
+    """With `reward`: the turtle's reward, the mean, how long the senses have stood still, and those."""
 
     def state(self, params: TemperonParams) -> State:
         """The state, checked."""
@@ -53,6 +56,14 @@ class Load(Paced, kw_only=True):
         if params.masked:
             state.connected = tiled(self.cut, weights.shape) == 0
             weights *= state.connected
+        if params.reward:
+            state.traces, state.key = (
+                tiled(self.traces, weights.shape).astype(np.int16),
+                f.step_key(self.seed, 0),
+            )
+            state.reward, state.mean, state.still, state.sensed = self.shared
+            if params.zero_diagonal:
+                np.fill_diagonal(state.traces, 0)
         state.check(params)
         return state
 
@@ -62,6 +73,7 @@ class Run(Paced, kw_only=True):
 
     steps: Annotated[int, Meta(ge=0, le=MAX_STEPS)] = 1
     senses: Sequence[Bit] = ()
+    rewards: Sequence[Annotated[int, Meta(ge=-f.REWARD_ONE, le=f.REWARD_ONE)]] = ()
 
 
 class Visit(Paced, kw_only=True):
@@ -89,12 +101,14 @@ ACTIONS = Load | Run | Visit | Read | Send
 
 def data_range(params: TemperonParams, address: int) -> tuple[int, int]:
     """The least and the most that may be written to an address, as signed numbers."""
-    if address // Register.LIKELIHOOD == 1:
+    if params.reward and address == Register.REWARD:
+        return -f.REWARD_ONE, f.REWARD_ONE
+    if address // Register.LIKELIHOOD == 1 and not params.reward:
         return 1, (f.LEVEL_MARK << f.AGE_BITS) - 1
     if address in coordinates(params):
         is_heading = (address - Register.HEADING) % TURTLE_STRIDE == 0
         return (0, f.HEADINGS - 1) if is_heading else (-f.WORLD_ONE, f.WORLD_ONE)
-    if address == Register.WEIGHT:
+    if address == Register.WEIGHT and not params.reward:
         return -params.weight_limit << params.masked, params.weight_limit << params.masked
     if address in (Register.FETCH, Register.STORE):
         return 0, params.rows - 1
@@ -105,8 +119,12 @@ def is_allowed(params: TemperonParams, request: Request) -> bool:
     """Whether a request keeps to the contract of its register."""
     write, address, data = request
     page, source = divmod(address, Register.LIKELIHOOD)
-    if page == 1 and (source >= params.sources or (write and not data & f.MAX_AGE)):
+    if page == 1 and (
+        source >= shared_words(params) or (write and not params.reward and not data & f.MAX_AGE)
+    ):
         return False
+    if write and address == Register.WEIGHT and params.reward:
+        return abs((data + 2**15) % 2**16 - 2**15) <= params.weight_limit  # under any trace
     if write and address == Register.WEIGHT and params.masked and data % 2 and data != 1:
         return False  # a cut connection has no weight
     low, high = data_range(params, address)
@@ -159,6 +177,7 @@ class TemperonSession(ProcessorSession):
         seen, expected = (Record.empty(self.params, action.steps) for _ in range(2))
         if replay:
             seen.senses[:] = expected.senses[:] = tiled(action.senses, seen.senses.shape)
+            seen.rewards[:] = expected.rewards[:] = tiled(action.rewards, len(seen.rewards))
         self._driver.run(seen, replay)
         if self._in_step:
             before = self._steps.state().copy()

@@ -7,7 +7,7 @@ from typing import Any
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.registers import Register, coordinates
+from aplysia.golden.temperon.registers import Register, coordinates, shared_words
 from aplysia.golden.temperon.timing import step_cycles
 from aplysia.sim.regress.case import Action, Request, Send
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
@@ -37,6 +37,9 @@ DESIGNS: list[dict[str, Any]] = [
     {"cells": 5, "lanes": 2, "turtle": False, "senses": 0, **_RESTLESS, "sign_aware": False, "growth": True},
     {"cells": 7, "lanes": 3, "has_dot": False, "learning": False, "bias": -0.2},
     {"cells": 4, "rescale": True, "zero_diagonal": False, "forced_oscillation": False, "fire_on_tie": True},
+    {"cells": 5, "lanes": 2, "reward": True},
+    {"cells": 17, "reward": True, "turtle": False, "senses": 26, "zero_diagonal": False},
+    {"cells": 2, "reward": True, "senses": 3, "has_dot": False, "learning": False},
 ]
 
 _MOST_WEIGHTS = 1999
@@ -65,15 +68,33 @@ def _load(rng: Rng, p: TemperonParams, **fixed: Any) -> Load:
         "ages": values(rng, p.sources, 1, one_of(rng, 2, 3, 20, f.MAX_AGE)),
         "pose": [value for place in places[1:] for value in (*place, *values(rng, 1, 0, f.HEADINGS - 1))],
         "dot": places[0],
-        "seed": int(rng.integers(1 << 30)) * p.random_increment,
+        "seed": int(rng.integers(1 << 30)) * (p.random_increment or p.reward),
     }
+    if p.reward:
+        most = one_of(rng, 40, 2**15 - 1)
+        drawn["traces"] = values(rng, min(p.sources * p.cells, _MOST_WEIGHTS), -most - 1, most)
+        earned, mean = _rewards(rng, 2)
+        still, sensed = (
+            one_of(rng, 0, f.PATIENCE - 1, 2 * f.PATIENCE - 1),
+            int(rng.integers(1 << f.SENSED_BITS)),
+        )
+        drawn["shared"] = earned * (p.turtle and p.has_dot), mean << f.MEAN_SHIFT, still, sensed
     return Load(**drawn | fixed, **pace(rng))
+
+
+def _rewards(rng: Rng, count: int) -> list[int]:
+    """Rewards of every size."""
+    return [
+        reward >> one_of(rng, 0, int(rng.integers(11)))
+        for reward in values(rng, count, -f.REWARD_ONE, f.REWARD_ONE)
+    ]
 
 
 def _run(rng: Rng, p: TemperonParams, most: int) -> Run:
     steps = one_of(rng, size(rng, 0, most), int(rng.integers(most)))
     replay = not p.turtle or rng.random() < 0.4
-    return Run(steps=steps, senses=bits(rng, p.senses * size(rng, 1, 16)) if replay else (), **pace(rng))
+    senses = bits(rng, p.senses * size(rng, 1, 16)) if replay else ()
+    return Run(steps=steps, senses=senses, rewards=_rewards(rng, 23 * p.reward), **pace(rng))
 
 
 def mixed(rng: Rng, p: TemperonParams) -> Iterator[Action]:
@@ -182,7 +203,7 @@ def _burst(rng: Rng, p: TemperonParams) -> Iterator[Request]:
     address = known ^ 1 << int(rng.integers(ADDRESS_BITS)) if rng.random() < 0.2 else known
     write = int(rng.random() < (0.2 if known in (Register.RECORD, Register.CYCLES) else 0.7))
     for _ in range(one_of(rng, 1, 1, 2, size(rng, 1, 40))):
-        at = address + int(rng.integers(p.sources)) * (known == Register.LIKELIHOOD)
+        at = address + int(rng.integers(shared_words(p))) * (known == Register.LIKELIHOOD)
         low, high = (0, 8) if at <= Register.REPLAY else data_range(p, at)
         yield write, at, values(rng, 1, low, high)[0] % 2**WORD_BITS
 
@@ -225,7 +246,7 @@ def counts(rng: Rng, p: TemperonParams) -> Iterator[Action]:
 
 def long(rng: Rng, p: TemperonParams) -> Iterator[Action]:
     """Millions of cycles of learning, from several starts."""
-    steps = min(MAX_STEPS, 16_000_000 // ((p.lanes + 8) * (p.groups * p.sources // 2 + 20)))
+    steps = min(MAX_STEPS, 16_000_000 // ((p.lanes + 8) * (step_cycles(p, p.sources // 2) + 10)))
     for _ in range(6):
         yield _load(rng, p)
         yield Run(steps=steps, senses=() if p.turtle else bits(rng, 1009))

@@ -57,6 +57,7 @@ def assert_the_models_agree(params, seed):
     for replay in (True, not params.turtle):
         plain, tuned = Record.empty(params, 50), Record.empty(params, 50)
         plain.senses[:] = tuned.senses[:] = random.random(plain.senses.shape) < 0.8
+        plain.rewards[:] = tuned.rewards[:] = random.integers(-1024, 1025, len(plain.rewards))
         spec.run(params, state, plain, replay)
         model.run(tuned, replay)
         np.testing.assert_equal(tuned._asdict(), plain._asdict())
@@ -74,7 +75,7 @@ def test_and_with_any_one_switch_thrown(name):
 
 
 @given(
-    st.fixed_dictionaries({name: st.booleans() for name in SWITCHES}),
+    st.fixed_dictionaries({name: st.booleans() for name in SWITCHES if name != "reward"}),
     st.sampled_from([0, 0.5, -0.5]),
     st.integers(0, 99),
 )

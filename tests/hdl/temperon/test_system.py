@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from aplysia import InputError, Temperon, TemperonParams, read_weights
-from aplysia.boards.designs import design_of
+from aplysia.boards import catalog
+from aplysia.boards.designs import choose, design_of
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
@@ -14,6 +15,7 @@ from aplysia.golden.temperon.formats import RESCALE_LIMIT, WEIGHT_STEP
 from aplysia.golden.temperon.registers import Register, record_words
 from aplysia.golden.temperon.state import Record, State, random_weights
 from aplysia.golden.temperon.timing import step_cycles
+from aplysia.sim.board import SimulatedBoard
 from aplysia.sim.lockstep import lock_step
 
 
@@ -155,6 +157,22 @@ def test_variants_give_the_same_bits(variant):
     assert_same_as_the_model("icarus", 50, seed=27, **variant)
 
 
+@pytest.mark.parametrize(
+    "design", [{"cells": 5, "lanes": 2}, {"cells": 2, "senses": 3, "zero_diagonal": False}], ids=str
+)
+def test_rewarded_nets_give_the_same_bits(design):
+    assert_same_as_the_model("icarus", 40, reward=True, seed=3, **design)
+
+
+def test_a_reward_comes_with_the_senses():
+    random, design = np.random.default_rng(1), {"cells": 3, "turtle": False, "senses": 30, "reward": True}
+    given = {"senses": random.random((20, 30)) < 0.5, "rewards": random.uniform(-1, 1, 20)}
+    with Temperon(engine="icarus", **design) as hardware, Temperon(**design) as model:
+        before = model.weights
+        np.testing.assert_equal(hardware.run(**given), model.run(**given))
+        assert (model.weights != before).mean() > 0.9
+
+
 def test_rescaling_gives_the_same_bits():
     weights = np.random.default_rng(1).choice([-19.9, -7, 0.3, 19.9], (5, 10)) * (1 - np.eye(5, 10))
     assert np.abs(Temperon(weights=weights, rescale=True).run(40).final_weights).max(axis=1).min() < 2
@@ -199,3 +217,15 @@ def test_hardware_grows_up_to_its_size():
         assert hardware.state == model.state
         with pytest.raises(InputError, match="all 5 cells"):
             hardware.add_cell()
+
+
+@pytest.mark.signoff
+def test_a_rewarded_board_with_no_host_finds_the_dot_from_power_up():
+    preset = catalog.find("icebreaker").preset("temperon", {"reward": True})
+    design, beats, beat = choose("temperon", {"reward": True}, preset.params).as_built(), 300, 12_000
+    with contextlib.closing(SimulatedBoard("verilator", design, baud=beat)) as board:
+        leds = [board.run(beat)["leds"][-1] for _ in range(beats)]
+    run = Temperon(**vars(design.params)).run(16 * beats)
+    # Each beat shows the outputs from before its last step, so the turtle has been where the model's has.
+    assert leds == np.packbits(run.outputs[14::16, :8], axis=1, bitorder="little").ravel().tolist()
+    assert design.params.cells == 32 and np.hypot(*(run.pose[-500:, :2] - 0.5).T).max() < 0.2

@@ -47,8 +47,9 @@ def test_a_changed_rule_fails_and_then_passes_but_the_frozen_run_notices(tmp_pat
     frozen = next(
         line for line in (ROOT / "tests/vectors/frozen.jsonl").read_text().splitlines() if suite in line
     )
-    (tmp_path / "frozen.jsonl").write_text(frozen)
-    command = [sys.executable, "-m", "aplysia.sim.regress.frozen", "frozen.jsonl"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | PLAIN | {"PYTHONPATH": str(tmp_path)}, check=True)
-    now = json.loads((tmp_path / "frozen.jsonl").read_text())
-    assert now["gives"]["weights"] != json.loads(frozen)["gives"]["weights"]
+    code = (
+        f"import json, aplysia.sim.regress.frozen as f; print(json.dumps(f.outcome(json.loads({frozen!r}))))"
+    )
+    environment = os.environ | PLAIN | {"PYTHONPATH": str(tmp_path)}
+    now = json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment))
+    assert now["weights"] != json.loads(frozen)["gives"]["weights"]
