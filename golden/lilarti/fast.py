@@ -36,6 +36,9 @@ class State(NamedTuple):
     fans: NDArray[Any]
     incoming: Indices
     """The fans of one `Kind` into a sheet run from `incoming[sheet, kind]` to the next entry."""
+    active: Indices
+    """In the same places, the numbers of those whose sources were not silent when they were last added up."""
+    active_stop: Indices
     unsettled: NDArray[np.bool_]
     """The sheets whose sources can change in a pass. Settling any other again would change nothing."""
     weight: Numbers
@@ -77,6 +80,8 @@ def laid_out(net: Net) -> tuple[State, Ints]:
         *(net.sheets, net.links, net.sigmoids, net.desired_inputs),
         fans.view(_FAN, np.ndarray),
         np.searchsorted(bundle[first], bounds).astype(np.uint32),
+        np.zeros(len(fans), np.uint32),
+        np.zeros((len(net.sheets), kinds), np.uint32),
         _downstream(net),
         weight,
         catalyst,
@@ -99,6 +104,11 @@ def _fans(net: State, sheet: int, kind: Kind) -> range:
 
 
 @inline
+def _active(net: State, sheet: int, kind: Kind) -> range:
+    return range(net.incoming[sheet, kind.value], net.active_stop[sheet, kind.value])
+
+
+@inline
 def _sigmoid_range(net: State, sheet: int) -> tuple[int, int]:
     return int(net.sheets[sheet]["onset"]), int(net.sheets[sheet]["saturation"])
 
@@ -117,11 +127,15 @@ def _count(i: int, sums: Sums, target: int, catalyst: Numbers, place: int, outpu
 def _add_up(net: State, sheet: int, kind: Kind, sums: Sums) -> None:
     for neuron in _neurons(net, sheet):
         sums[neuron] = 0
+    # A list is quicker than a test of each source in turn, whose outcome no processor can foresee.
+    stop = net.incoming[sheet, kind.value]
     for number in _fans(net, sheet, kind):
-        fan = net.fans[number]
-        output = net.output[fan["source"]]
-        if output:
-            _add(fan["count"], sums, fan["target"], net.weight, fan["place"], output)
+        net.active[stop] = number
+        stop += np.uint32(net.output[net.fans[number]["source"]] != 0)
+    net.active_stop[sheet, kind.value] = stop
+    for place in _active(net, sheet, kind):
+        fan = net.fans[net.active[place]]
+        _add(fan["count"], sums, fan["target"], net.weight, fan["place"], net.output[fan["source"]])
 
 
 @inline
@@ -132,7 +146,7 @@ def _fire(net: State, sheet: int) -> None:
         net.output[neuron] = net.sigmoids[sheet, np.uint32(index)]
 
 
-@jit
+@inline
 def _respond(net: State, sheet: int) -> bool:
     """Fire from the totals, and again with the sheet's own links. Returns whether it misses an I0 signal."""
     for neuron in _neurons(net, sheet):
@@ -159,6 +173,11 @@ def _respond(net: State, sheet: int) -> bool:
 @jit
 def settle(net: State, sheet: int) -> bool:
     """Bring a sheet up to date with its sources. Returns whether it misses an I0 signal."""
+    return _settle(net, sheet)
+
+
+@inline
+def _settle(net: State, sheet: int) -> bool:
     if net.sheets[sheet]["role"] == Role.SENSOR:
         _fire(net, sheet)
         return False
@@ -192,11 +211,11 @@ def _has_error(net: State, neurons: range) -> bool:
 def _set_gains(net: State, sheet: int) -> None:
     for neuron in _neurons(net, sheet):
         net.scratch[neuron] = 0
-    for number in _fans(net, sheet, Kind.INPUT):
-        fan = net.fans[number]
-        output = net.output[fan["source"]]
-        if output:
-            _count(fan["count"], net.scratch, fan["target"], net.catalyst, fan["place"], output)
+    for place in _active(net, sheet, Kind.INPUT):
+        fan = net.fans[net.active[place]]
+        _count(
+            fan["count"], net.scratch, fan["target"], net.catalyst, fan["place"], net.output[fan["source"]]
+        )
     for neuron in _neurons(net, sheet):
         error = int(net.error[neuron])
         net.gain[neuron] = rule.gain(error, rule.activity_bits(int(net.scratch[neuron]))) if error else 0
@@ -257,25 +276,25 @@ def _alter_fan(
 @inline
 def _alter(net: State, sheet: int, surprise: bool) -> None:
     """Change the trainable weights from the active sources, and keep the totals up to date."""
-    for number in _fans(net, sheet, Kind.INPUT):
-        fan = net.fans[number]
-        output = int(net.output[fan["source"]])
-        if output:
-            up, down = net.links[fan["link"], 0], net.links[fan["link"], 1]
-            drives = rule.drive(output, up["rate"]), rule.drive(output, down["rate"])
-            wears, limits = (up["wear"], down["wear"]), (up["lowest"], up["highest"])
-            _alter_fan(
-                fan["count"], net, fan["target"], fan["place"], output, drives, wears, limits, surprise
-            )
+    for place in _active(net, sheet, Kind.INPUT):
+        fan = net.fans[net.active[place]]
+        output, up, down = (
+            int(net.output[fan["source"]]),
+            net.links[fan["link"], 0],
+            net.links[fan["link"], 1],
+        )
+        drives = rule.drive(output, up["rate"]), rule.drive(output, down["rate"])
+        wears, limits = (up["wear"], down["wear"]), (up["lowest"], up["highest"])
+        _alter_fan(fan["count"], net, fan["target"], fan["place"], output, drives, wears, limits, surprise)
 
 
-@jit
+@inline
 def _forward_wave(net: State, surprise: bool) -> bool:
     """Each sheet in turn alters its weights. Returns whether an output still misses its window."""
     missed = False
     for sheet in range(len(net.sheets)):
         if net.unsettled[sheet]:
-            settle(net, sheet)
+            _settle(net, sheet)
         if net.sheets[sheet]["role"] >= Role.HIDDEN and _has_error(net, _neurons(net, sheet)):
             _set_gains(net, sheet)
             _alter(net, sheet, surprise)
@@ -304,7 +323,7 @@ def present(net: State, example: NDArray[np.int16]) -> bool:
             for neuron in _neurons(net, sheet):
                 net.input[neuron] = example[place]
                 place += np.uint32(1)
-        missed |= settle(net, sheet)
+        missed |= _settle(net, sheet)
     return missed
 
 
