@@ -5,7 +5,7 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CONDA_PACKAGES := python=3.12 pip "verilator>=5.036" "iverilog>=12" cxx-compiler make zlib lz4-c
 export PATH := $(VENV)/bin:$(PATH)
 
-.PHONY: browser demo docs test lint signoff signoff-boards signoff-least pins clean
+.PHONY: browser demo docs fashion-mnist test lint signoff signoff-boards signoff-least pins clean
 
 demo: .venv/core.stamp
 	aplysia turtle --seed 27 --steps 12000 --out runs/demo-thesis --force
@@ -24,7 +24,7 @@ lint: .venv/dev.stamp
 	mypy
 	PYTHONPATH=.mypy lint-imports
 
-signoff: .venv/dev.stamp signoff-boards signoff-least
+signoff: .venv/dev.stamp fashion-mnist signoff-boards signoff-least
 	python -m aplysia.sim.signoff docs/verification.md
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest -m signoff -n auto --dist worksteal
 
@@ -44,6 +44,12 @@ signoff-least: .venv/dev.stamp
 	uv pip install --quiet --python $(LEAST) --resolution lowest-direct --editable ".[dask,gym,parquet,sklearn]"
 	uv pip install --quiet --python $(LEAST) hypothesis pandas psutil pytest pytest-xdist pywellen
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(LEAST)/bin/python -m pytest -n auto $(LEAST_TESTS)
+
+# One long test learns a whole epoch of it in RTL. Only root can install Debian's.
+fashion-mnist:
+	@test -d /usr/share/datasets/fashion-mnist \
+	|| (apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq dataset-fashion-mnist) \
+	|| echo "Fashion-MNIST is missing: run 'sudo make fashion-mnist' on Debian" >&2
 
 # The workbench's tests drive Chromium, and fail without it. Only root can install Debian's.
 browser:

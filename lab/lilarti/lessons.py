@@ -40,6 +40,8 @@ class Plan:
     """The most times that TRAIN goes through the examples. None allows small sets more than large ones."""
     passes: int | None = None
     """The most passes in all. None is 1,000 an example."""
+    least_epochs: int = 0
+    """The fewest that a large set is allowed, when `epochs` is None."""
     average: bool = False
     """Whether TRAIN ends with the mean of the weights along the way, and finds its `epochs` by a trial."""
 
@@ -61,7 +63,7 @@ class Plan:
     def most_epochs(self, examples: int) -> int:
         """A small set needs many epochs to give enough passes, and a large one gains nothing from all 20."""
         fewest = round(20 * min(5000 / examples, 1) ** 0.25)
-        return self.epochs or min(max(50_000 // examples, fewest), 1000)
+        return self.epochs or min(max(50_000 // examples, fewest, self.least_epochs), 1000)
 
     def most_passes(self, examples: int) -> int:
         return self.passes or 1000 * examples

@@ -16,7 +16,7 @@ from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.data.arrays import values_like
-from aplysia.lab.lilarti import probing
+from aplysia.lab.lilarti import images, probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
@@ -58,7 +58,11 @@ class Network:
             coding = table_coding(data)
             return cls(table_net(data, coding, hidden, seed), form, coding)
         if genome is None:
-            coding = Scaling.fitted(data.values, form.pixels).coding(form.pixels, Sheet.limit, data.values)
+            scaling = Scaling.fitted(data.values, form.pixels)
+            if hidden is None and images.suit_windows(form.recipe, scaling):
+                net, coding = images.windowed_net(data, scaling, seed)
+                return cls(net, form, coding)
+            coding = scaling.coding(form.pixels, Sheet.limit, data.values)
             return cls(grow_sized(genome_for(form, coding, hidden), form, coding, seed), form, coding)
         if hidden is not None:
             raise InputError("hidden sizes a genome, so it cannot be used with one that is given")
@@ -132,6 +136,7 @@ class Network:
         defaults: dict[str, Any] = (
             {} if self._narrow_aims() else {"attempts": 1, "average": not self.form.pixels}
         )
+        defaults["least_epochs"] = images.least_epochs(self.net)
         return Plan(**defaults | fields)
 
     def train(self, data: Data, engine: Where = "golden", progress: bool = False, **plan: Any) -> Record:

@@ -1,4 +1,5 @@
-"""The net for data that comes with no genome. It depends on the numbers of sensors and classes."""
+"""The net for images that every hidden neuron sees whole. It depends on the numbers of sensors and
+classes."""
 
 import math
 

@@ -21,6 +21,7 @@ from aplysia.lab.lilarti.network import Network, share_right
 from aplysia.lab.lilarti.network_files import save_network
 from aplysia.lab.lilarti.similarity import near_duplicates
 from aplysia.lab.lilarti.training import CutShort
+from aplysia.lab.lilarti.user_data import PICTURE_SIDE
 from aplysia.sim.interrupts import deferred_interrupt
 
 FIGURE_SIMILARITY = 0.95
@@ -50,7 +51,7 @@ class Source(Choices):
         """
         choices = vars(self.choices)
         if like is None or self.data in BUILT_IN:
-            data = load_data(self.data, **choices)
+            data = load_data(self.data, side=None if genome is None else PICTURE_SIDE, **choices)
         else:
             data = load_like(like, self.data, labelled=True, **choices)
         figures = self.data == "figures"

@@ -23,12 +23,15 @@ from aplysia.lab.data.recipe import MAX_CLASSES, Choices, Examples, Recipe, list
 from aplysia.lab.data.roles import FEW
 from aplysia.lab.data.table.cells import is_number, spelt_alike
 from aplysia.lab.data.tabular import read_table_like, read_training_table
+from aplysia.lab.lilarti.images import suit_windows
+from aplysia.lab.lilarti.scaling import Scaling
 
 Column = str | int
 """Its name, or its number from 1."""
 
-PICTURE_SIDE = 16
-"""Larger pictures are scaled down to this, along their longer side."""
+PICTURE_SIDE, WINDOWED_SIDE = 16, 32
+"""Larger pictures are scaled down to one of these, along their longer side. The second is for those that a
+sized genome sees through windows, since it can use more pixels."""
 
 
 def choices_of(label: Column | None = None, **given: Any) -> Choices:
@@ -45,14 +48,15 @@ def read_examples(
     ignore: Column | Sequence[Column] = (),
     decimal: str | None = None,
     *,
-    side: int = PICTURE_SIDE,
+    side: int | None = None,
     spectrum: tuple[int, int] = (1, 24),
     most_rows: int | None = None,
     **more: Any,
 ) -> Examples:
     """Read labelled data to train on. `more` are the other fields of `Choices`.
 
-    Pictures are scaled down to at most `side`. A `spectrum` has that many segments of time, and bands.
+    Pictures are scaled down to at most `side`, or to what a sized genome can use. A `spectrum` has that many
+    segments of time, and bands.
     """
     path, choices = Path(path), choices_of(label, ignore=ignore, decimal=decimal, **more)
     if not path.is_dir() and kind_of(path) != "table":
@@ -63,7 +67,11 @@ def read_examples(
         raise InputError(f"{path} is no table, so it has no columns for --label, --ignore or --keep")
     elif path.is_dir():
         files, labels, left_out = labelled_files(path)
-        examples = read_media(media_recipe(path, files, side, spectrum), files, labels)
+        examples = read_media(
+            media_recipe(path, files, _usable_side(path, files) if side is None else side, spectrum),
+            files,
+            labels,
+        )
         examples = replace(without_needless_colour(examples), left_out=left_out)
     else:
         examples = read_arrays(path, labelled=True)
@@ -83,6 +91,16 @@ def read_examples(
     notes = [*examples.notes, *([f"classes of a single example: {listed(lone, 5)}"] if lone else [])]
     recipe = replace(examples.recipe, classes=tuple(sorted(counts, key=natural_order)))
     return replace(examples, labels=labels, recipe=recipe, notes=notes)
+
+
+def _usable_side(folder: Path, files: list[Path]) -> int:
+    """It is judged from a sample of the files."""
+    recipe = media_recipe(folder, files, WINDOWED_SIDE, (1, 1))
+    if recipe.kind != "image":
+        return PICTURE_SIDE
+    some = without_needless_colour(read_media(recipe, files[:: 1 + len(files) // 100], None))
+    suit = suit_windows(some.recipe, Scaling.fitted(some.values, pixels=True))
+    return WINDOWED_SIDE if suit else PICTURE_SIDE
 
 
 def read_like(

@@ -76,8 +76,7 @@ class DitherCycles:
     def begin(self, cycles: int) -> Seen:
         """Rows for the probes of at most that many cycles."""
         seen = self._blank(cycles)
-        for rows, ahead in zip(seen, self._ahead, strict=True):
-            rows[:DEPTH] = ahead
+        seen.probes[:DEPTH], seen.weight[:DEPTH], seen.catalyst[:DEPTH] = self._ahead
         return seen
 
     def end(self, seen: Seen, done: int) -> Trace:
