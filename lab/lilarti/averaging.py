@@ -1,5 +1,6 @@
 """Two cures for noisy data: keeping the mean of the weights, and stopping when held-back rows get worse."""
 
+import math
 import threading
 from dataclasses import dataclass
 from typing import Self
@@ -72,20 +73,22 @@ def epochs_by_trial(net: Net, examples: Ints, plan: Plan, stop: threading.Event)
     model.load(net)
     model.store(examples)
     ports, interval = Ports.of(net), Average.interval(len(taught))
-    for epoch in range(1, TRIAL_EPOCHS[-1] + 1):
+    most = min(round(16 * math.sqrt(TRIAL_ROWS[-1] / len(examples))), MOST_EPOCHS)
+    looks = [epoch for epoch in TRIAL_EPOCHS if 2 * epoch <= most]
+    for epoch in range(1, looks[-1] + 1):
         for part in np.split(rng.permutation(taught), range(interval, len(taught), interval)):
             if stop.is_set():
                 return None
             model.teach(part, plan.attempts, plan.until)
             average = average.plus(model.read())
-        if epoch in TRIAL_EPOCHS:
+        if epoch in looks:
             errors.append(
                 squared_error(ports, examples[held_back], model.present_as(average.mean(net), held_back))
             )
             if np.argmin(errors) < len(errors) - 2:
                 break
-    best = TRIAL_EPOCHS[np.argmin(errors)]
-    return MOST_EPOCHS if best == TRIAL_EPOCHS[-1] else 2 * best
+    best = looks[np.argmin(errors)]
+    return most if best == looks[-1] else 2 * best
 
 
 class _Trial(PassModel):

@@ -29,8 +29,8 @@ ROWS_A_BUMP = 4
 """Nor do more columns get them than leave this many rows for each."""
 SPREAD = 0.38
 """The scatter of a new hidden neuron's input over the rows, in sigmoid widths."""
-CONNECTIONS = 50_000
-"""More rows do not bring more hidden neurons once the net has this many connections."""
+WIDE = 32
+"""More columns than this give each hidden neuron more weights to learn, so there are fewer neurons."""
 
 
 def tuning_for(rows: int) -> Tuning:
@@ -109,16 +109,16 @@ def _bumps(knots: list[int], height: int) -> list[tuple[int, float, int, bool]]:
     return [*inner, (knots[-2], height / gaps[-1], height, False)]
 
 
-def hidden_for(rows: int, sensors: int, classes: Sequence[int]) -> int:
+def hidden_for(rows: int, columns: int, classes: Sequence[int]) -> int:
     """More rows can teach more neurons. It is a multiple of 16, from 32 to 256, or 2.5 a class."""
-    wanted = min(2.5 * math.sqrt(rows), CONNECTIONS / (sensors + sum(classes)), 256)
+    wanted = min(2.5 * math.sqrt(rows * min(WIDE / columns, 1)), 256)
     return max(32, 16 * round(max(wanted, 2.5 * sum(classes)) / 16))
 
 
 def table_net(data: Data, coding: Coding, hidden: int | None, seed: int, genome: Genome | None = None) -> Net:
     """An untrained net for that coding. A `genome` must be the usual one, but for its constants."""
     classes = [len(names) for names in data.form.classes]
-    hidden = hidden_for(len(data), coding.sensors, classes) if hidden is None else hidden
+    hidden = hidden_for(len(data), coding.inputs, classes) if hidden is None else hidden
     genome = genome or sized_genome((1, coding.sensors), classes, hidden, tuning_for(len(data)))
     # Few rows would take long to unlearn the noise with which scattered outputs start.
     spreads = SPREAD, 0.25 * _boldness(len(data)) ** 4

@@ -120,3 +120,12 @@ def test_a_simulator_follows_a_stream_with_the_same_bits(aplysia):
             "train", "--data", "rows.csv", "--mode", "stream", "--engine", engine, "--out", engine, "--json"
         )
     assert state("golden/network.npz") == state("verilator/network.npz") and done.figures["cycles_checked"]
+
+
+@pytest.mark.parametrize(
+    ("group", "key"), [("streams", "rows_stream_accuracy"), ("tables", "rows_test_accuracy")]
+)
+def test_the_bench_measures_a_users_folder(aplysia, group, key):
+    write(LABELS[:600])
+    assert aplysia("bench", group, "--quick", "--data", ".", "--json").figures[key] > 0.75
+    assert "no folder of" in aplysia("bench", group, "--data", "rows.csv").err

@@ -41,8 +41,8 @@ def test_categories_that_come_as_numbers_are_learned():
 
 
 def test_more_rows_get_more_neurons_within_bounds():
-    assert [hidden_for(rows, 100, [2]) for rows in (10, 1000, 10**7)] == [32, 80, 256]
-    assert (hidden_for(10**7, 5000, [2]), hidden_for(10, 100, [128])) == (32, 320)
+    assert [hidden_for(rows, 10, [2]) for rows in (10, 1000, 10**7)] == [32, 80, 256]
+    assert (hidden_for(10**4, 5000, [2]), hidden_for(10, 100, [128])) == (32, 320)
 
 
 def test_the_net_kept_is_the_mean_of_its_readings_and_the_later_ones_count_more():

@@ -10,7 +10,7 @@ import pytest
 
 from aplysia import Temperon
 from aplysia.golden.errors import InputError
-from aplysia.lab.lilarti.sized import BROAD
+from aplysia.lab.lilarti.tables import tuning_for
 from aplysia.lab.sweeps.journal import open_database
 from aplysia.lab.sweeps.running import JOURNAL, run_sweep
 from aplysia.lab.sweeps.sweep_file import make_sweep
@@ -66,16 +66,16 @@ def test_a_lilarti_row_is_that_of_aplysia_train(aplysia, tmp_path):
     Path("=a.csv").write_text(
         "".join(f"{','.join(map(str, row))},{'ab'[int(row[0] > row[1])]}\n" for row in points)
     )
-    table = {"processor": "lilarti", "data": "=a.csv", "hidden": 4, "epochs": 3, "seeds": [5]}
+    table = {"processor": "lilarti", "data": "=a.csv", "hidden": 4, "epochs": 30, "seeds": [5]}
     (row,) = rows(run_sweep(make_sweep(table), tmp_path, Here()).table)
-    alone = aplysia("train", "--data", "=a.csv", "--hidden", 4, "--epochs", 3, "--seed", 5, "--json").figures
+    alone = aplysia("train", "--data", "=a.csv", "--hidden", 4, "--epochs", 30, "--seed", 5, "--json").figures
     assert (int(row["passes_taken"]), float(row["test_accuracy"])) == (
         alone["passes"],
         alone["test_accuracy"],
     )
     assert row["data"] == "'=a.csv"
 
-    changed = make_sweep({**table, "links": {"output": {"rate": [BROAD.output_rate, 0.001]}}})
+    changed = make_sweep({**table, "links": {"output": {"rate": [tuning_for(30).output_rate, 0.001]}}})
     same, slow = rows(run_sweep(changed, tmp_path / "rates", Here()).table)
     assert row["passes_taken"] == same["passes_taken"] != slow["passes_taken"]
 
