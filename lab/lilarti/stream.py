@@ -32,7 +32,7 @@ TUNING = Tuning(
     output_weight=1,
 )
 """Weights that learn fast at first and soon stiffen, until a change in the data surprises the net."""
-HIDDEN = 48
+HIDDEN = 64
 SLOPE = 245
 """A sensor's output one standard deviation from the mean."""
 SPREADS = 0.45, 0.03

@@ -116,9 +116,8 @@ def test_a_late_class_and_ctrl_c_leave_the_bits_of_an_unbroken_run(aplysia, monk
 def test_a_simulator_follows_a_stream_with_the_same_bits(aplysia):
     write(LABELS[:40])
     for engine in "golden", "verilator":
-        done = aplysia(
-            "train", "--data", "rows.csv", "--mode", "stream", "--engine", engine, "--out", engine, "--json"
-        )
+        options = "--mode", "stream", "--hidden", 8, "--engine", engine, "--out", engine, "--json"
+        done = aplysia("train", "--data", "rows.csv", *options)
     assert state("golden/network.npz") == state("verilator/network.npz") and done.figures["cycles_checked"]
 
 
