@@ -64,7 +64,11 @@ def test_asking_pickling_and_saving_change_nothing(tmp_path):
     quiet.save(tmp_path / "a.npz")
     saved = load_network(tmp_path / "a.npz")
     assert np.array_equal(saved.net.wiring.weight, busy.network.net.wiring.weight)
-    assert saved.names(VALUES[-100:]) == [busy.predict_one(x) for x in ROWS[-100:]]
+    firing = saved.outputs(VALUES[-100:]) + [
+        np.sum(LABELS[:200] == name) / 201 for name in saved.form.classes[0]
+    ]
+    shares = [list(busy.predict_proba_one(x).values()) for x in ROWS[-100:]]
+    assert np.allclose(firing / firing.sum(axis=1, keepdims=True), shares, rtol=1e-12, atol=0)
 
 
 @pytest.mark.parametrize("odd", [None, np.nan, np.inf, -1e12])
