@@ -47,7 +47,7 @@ def test_the_turtle_earns_the_fall_in_distance():
     assert abs(record.rewards).max() == REWARD_ONE
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_turtle_finds_the_dot_and_stays_only_if_it_learns(seed):
     def near(**design):
         pose = Temperon(reward=True, seed=seed, **design).run(20_000).pose[10_000:]

@@ -34,7 +34,7 @@ def test_the_rewarded_turtle_makes_half_the_pilots_catches_and_the_others_do_not
     )
 
 
-@pytest.mark.parametrize("name", ["reward", "reward-tasks"])
+@pytest.mark.parametrize("name", ["reward", pytest.param("reward-tasks", marks=pytest.mark.signoff)])
 def test_the_experiments_run(aplysia, name):
     table = aplysia("reproduce", name, "--small", "--workers", 1, "--json").figures["table"]
     assert {"reward", "learning off", "the thesis's rule"} <= {row["arm"] for row in table}
