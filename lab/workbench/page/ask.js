@@ -51,6 +51,7 @@ function makeField({ name, categories, range }, input) {
     await act({ do: "enter", input, value });
     if (!$("message").hidden) showFields();
   };
+  field.onblur = () => field.classList.remove("typed");
   const seen = range ? range.map((end) => Number(end.toPrecision(3))).join(" to ") : "";
   return element("label", {}, element("span", { title: name }, name), field, element("small", {}, seen && `trained on ${seen}`));
 }

@@ -115,9 +115,10 @@ function showTraining() {
   write("course", ending ? "Training is finished" : frame.count ? going : "Not trained yet");
   $("course").classList.toggle("done", Boolean(ending));
   $("progress").value = ending ? 1 : most ? epochs / most : 0;
-  const last = corrected === null ? "An epoch shows each example once." : `${number(corrected)} needed a pass in the last epoch.`;
+  const left = `Ends early once no example needs a pass. Last epoch, ${number(corrected)} did.`;
+  const outlook = corrected === null ? "An epoch shows the network each example once." : left;
   const endings = { learned: `After ${done}, no example needs a pass.`, "epoch limit": `It has had the ${done} planned for this data.` };
-  write("outlook", ending ? (endings[ending] ?? "It has had all the passes planned for this data.") : `${last} It ends when none ${corrected === null ? "needs a pass" : "does"}.`);
+  write("outlook", ending ? (endings[ending] ?? "It has had all the passes planned for this data.") : outlook);
   KINDS.forEach(([kind], i) => {
     const sample = scored[i] < examples[i] ? `${number(scored[i])} of the ` : "";
     write(`score${i}`, examples[i] ? `${(100 * frame.curve.at(i - 2)).toFixed(1)}%` : "–");

@@ -1,7 +1,10 @@
+import itertools
+
 import numpy as np
 import pytest
 
-from aplysia import example_genome, load_network
+from aplysia import Failure, example_genome, load_network
+from aplysia.golden.lilarti.fast import PassModel
 from aplysia.lab.lilarti.study import Source
 
 
@@ -33,6 +36,21 @@ def test_an_unfinished_course_is_loaded_and_finished(lilarti, aplysia, tmp_path,
     status, cause = lilarti(examples=10).load(tmp_path / "half/network.npz")
     assert status == 400
     assert b"network.npz: these are not the examples" in cause
+
+
+def test_a_lost_engine_loses_no_pass(lilarti, aplysia, monkeypatch, tmp_path):
+    def dying(*given):
+        if next(calls) == 7:
+            raise Failure("the simulator has stopped")
+        return teach(*given)
+
+    aplysia("train", "--examples", 12, "--out", "whole")
+    client, calls, teach = lilarti(examples=12), itertools.count(), PassModel.teach
+    monkeypatch.setattr(PassModel, "teach", dying)
+    frame = client.run()
+    assert frame["fault"] == "the simulator has stopped" and frame["count"] > 0
+    assert client.run()["ending"] == "learned"
+    assert same_weights(client.save(tmp_path / "saved.npz"), "whole/network.npz")
 
 
 def test_the_waves_are_those_of_the_step(lilarti, tmp_path):
