@@ -86,18 +86,20 @@ def test_a_drawing_gets_its_answer_and_teaches_nothing(lilarti, tmp_path):
 def test_a_correction_changes_one_answer_and_can_be_undone(lilarti, tmp_path):
     client = lilarti(examples=12)
     client.run()
-    before, chosen = client.save(tmp_path / "before.npz"), [q["chosen"] for q in client.frame()["questions"]]
+    training, _, _ = Source(data="figures", examples=12).load(example_genome(), 0)
+    client.act("draw", ink=(training.values[0] > 0).astype(float).tolist())
+    before, curve = client.save(tmp_path / "before.npz"), client.frame()["curve"]
+    chosen = training.labels[0].tolist()
     assert "already answers" in client.refusal("teach", question=2, answer=chosen[2])
     assert "from 0 to 2, not 3" in client.refusal("teach", answer=3)
     chosen[2] = (chosen[2] + 1) % 3
     client.act("teach", question=2, answer=chosen[2])
     frame = client.frame()
-    assert [question["chosen"] for question in frame["questions"]] == chosen and frame["weights_changed"]
+    assert [question["chosen"] for question in frame["questions"]] == chosen
+    assert frame["weights_changed"] and frame["curve"][-1, 1] < 1
     client.act("undo")
     assert same_weights(client.save(tmp_path / "after.npz"), before)
-    np.testing.assert_array_equal(
-        client.frame()["curve"][:-1], frame["curve"][: len(client.frame()["curve"]) - 1]
-    )
+    np.testing.assert_array_equal(client.frame()["curve"], curve)
 
 
 def test_a_table_is_trained_as_aplysia_train_does_it(lilarti, aplysia, tmp_path):
