@@ -1,6 +1,7 @@
 """A LILARTI network's training, as `aplysia train` does it, but a few passes at a time."""
 
 import copy
+import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -74,7 +75,7 @@ class Setup:
         if self.source.data == "figures" and (network.form.recipe.shape, network.form.classes) == _DIGITS:
             return Setup(replace(self.source, data="digits")).resume(path)
         record = network.record
-        if record is None or record.plan.mode not in ("train", "tutor"):
+        if record is None or record.plan.mode == "stream":
             record = Record(network.plan())
         record.plan = replace(record.plan, passes=None)
         curve = archive.array(_CURVE) if archive.has(_CURVE) else np.zeros((0, 3))
@@ -123,10 +124,14 @@ class Course:
 
     def correct(self, engine: LilartiRunner, example: Ints) -> None:
         """Teach one more row of EXT, outside the course, until the net gives its answer."""
-        engine.load(self.network.net)
+        engine.load(before := self.network.net)
         engine.store(example)
-        engine.teach(np.zeros(1, int), MAX_ATTEMPTS, Criterion.RECOGNIZE)
-        self.network.net = engine.read()
+        if engine.teach(np.zeros(1, int), MAX_ATTEMPTS, Criterion.RECOGNIZE)[0] == MAX_ATTEMPTS:
+            raise InputError(f"the network could not learn that in {MAX_ATTEMPTS} passes, and is as it was")
+        self.network.net = after = engine.read()
+        if mean := self.record.average:  # which would otherwise undo it when training goes on
+            change = (after.wiring.weight - before.wiring.weight).astype(np.int64)
+            self.record.average = replace(mean, total=mean.total + change * math.comb(mean.readings + 1, 2))
 
     def measure(self) -> None:
         """Bring the curve up to date. The model does this, which would take a simulator minutes."""

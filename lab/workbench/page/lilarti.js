@@ -117,7 +117,7 @@ function showTraining() {
   $("progress").value = ending ? 1 : most ? epochs / most : 0;
   const left = `Ends early once no example needs a pass. Last epoch, ${number(corrected)} did.`;
   const outlook = corrected === null ? "An epoch shows the network each example once." : left;
-  const endings = { learned: `After ${done}, no example needs a pass.`, "epoch limit": `It has had the ${done} planned for this data.` };
+  const endings = { learned: `After ${done}, no example needed a pass.`, "epoch limit": `It has had the ${done} planned for this data.` };
   write("outlook", ending ? (endings[ending] ?? "It has had all the passes planned for this data.") : outlook);
   KINDS.forEach(([kind], i) => {
     const sample = scored[i] < examples[i] ? `${number(scored[i])} of the ` : "";

@@ -116,6 +116,13 @@ def test_a_table_is_trained_as_aplysia_train_does_it(lilarti, aplysia, tmp_path)
     assert frame["curve"][0, 0] == 0 and len(frame["curve"]) < 300
     assert frame["curve"][-1, 1:] == pytest.approx([trained["train_accuracy"], trained["test_accuracy"]])
 
+    client.act("randomise", seed=0)
+    wrong = 1 - client.run(60)["questions"][0]["chosen"]
+    client.act("teach", answer=wrong)
+    taught = load_network(client.save(tmp_path / "taught.npz"))
+    assert client.frame()["questions"][0]["chosen"] == wrong
+    assert np.abs(taught.record.average.mean(taught.net).wiring.weight - taught.net.wiring.weight).max() <= 1
+
 
 def test_hardware_shows_the_same_frames_as_the_model(lilarti):
     shown = []

@@ -279,7 +279,7 @@ def test_the_figures_are_explained(visit, lilarti):
     assert picture(page, "#forward") != blank
     assert not re.search(r"[A-D]=|\bkey\b|retina", page.inner_text("main.lilarti"))
     page.click("#run")  # at the usual speed
-    expect(page.locator("#outlook")).to_contain_text("no example needs a pass")
+    expect(page.locator("#outlook")).to_contain_text("no example needed a pass")
     assert places(page) == still
     page.set_viewport_size({"width": 400, "height": 720})
     assert fits_the_window(page)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from aplysia import Temperon, write_weights_dat
 from aplysia.golden.temperon.formats import WEIGHT_ONE, WORLD_ONE
 from aplysia.golden.temperon.state import Record
+from aplysia.lab.temperon.recording import record
 from aplysia.lab.temperon.temperon import first_state
 from aplysia.lab.workbench.history import RASTER_STEPS, TRAIL_MOVES, History
 
@@ -114,24 +115,11 @@ def test_weights_load_and_a_cut_file_is_refused_by_its_name(temperon, tmp_path):
     np.testing.assert_allclose(client.frame()["weights"], weights, atol=1e-6)
 
 
-def test_a_saved_state_and_a_recorded_run_bring_their_past(temperon, aplysia, tmp_path):
+def test_a_saved_state_and_a_recorded_run_bring_their_past(temperon, tmp_path):
     first, second = temperon(turtles=2), temperon()
     frame = first.run(2000)
-    aplysia(
-        "turtle",
-        "--engine",
-        "golden",
-        "--turtles",
-        2,
-        "--seed",
-        1,
-        "--steps",
-        2000,
-        "--no-pictures",
-        "--out",
-        "a",
-    )
-    for path in (first.save(tmp_path / "saved.npz"), tmp_path / "a/run.npz"):
+    record(Temperon(turtles=2, seed=1), tmp_path / "run.npz", 2000)
+    for path in (first.save(tmp_path / "saved.npz"), tmp_path / "run.npz"):
         assert second.load(path) == (204, b"")
         loaded = second.frame()
         for name in ("outputs", "senses", "change", "trail0", "trail1"):
@@ -157,12 +145,12 @@ def test_undo_comes_round_to_every_network_that_was_replaced(temperon, tmp_path)
 def test_the_history_is_bounded_and_the_same_however_a_run_is_cut(cuts):
     steps = np.arange(40_000)
     bits = (steps[:, None] % [3, 7, 5] == 0).astype(np.uint8)
-    record = Record(bits[:, :2], bits, (steps[:, None] // [2, 4, 1]).astype(np.int32))
+    run = Record(bits[:, :2], bits, (steps[:, None] // [2, 4, 1]).astype(np.int32))
     whole, parts = (History(*first_state(cells=2, senses=3)) for _ in range(2))
-    whole.add(record)
+    whole.add(run)
     edges = sorted({0, *cuts, len(steps)})
     for start, stop in itertools.pairwise(edges):
-        parts.add(record.rows(start, stop))
+        parts.add(run.rows(start, stop))
     np.testing.assert_array_equal(parts.trails[0].points(), whole.trails[0].points())
     np.testing.assert_array_equal(parts.senses, bits[-RASTER_STEPS:])
     assert np.ptp(whole.trails[0].points()[:, 0]) * WORLD_ONE == pytest.approx(TRAIL_MOVES, abs=4)
