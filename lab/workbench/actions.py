@@ -39,6 +39,8 @@ class Randomise(_Action):
 
     seed: int | Annotated[str, msgspec.Meta(pattern="^[0-9]+$", max_length=30)]
     cells: int | None = None
+    reward: bool | None = None
+    """A Temperon's size and rule stay as they are, unless these are given."""
 
 
 class Undo(_Action):

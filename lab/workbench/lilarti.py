@@ -82,10 +82,10 @@ class LilartiView:
     def edit(self, edit: actions.Edit) -> None:
         lesson = None
         match edit:
-            case actions.Randomise(seed, None):
+            case actions.Randomise(seed, None, None):
                 self._begin(self.course.setup.start(int(seed)))
             case actions.Randomise():
-                raise InputError("a LILARTI net has no cells to choose; --hidden or --genome gives its size")
+                raise InputError("`cells` and `reward` are for a Temperon")
             case actions.Draw(ink):
                 self._asking.draw(ink)
             case actions.Enter(number, value):

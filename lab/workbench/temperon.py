@@ -56,7 +56,7 @@ class Start(NamedTuple):
 class TemperonView:
     """The `View` of a Temperon and its turtle."""
 
-    name, usual_speed = "temperon", 1000.0
+    name = "temperon"
 
     def __init__(
         self, start: Start, engine: str | Engine = "golden", options: EngineOptions | None = None
@@ -69,6 +69,11 @@ class TemperonView:
     @property
     def seed(self) -> int:
         return self._state.seed
+
+    @property
+    def usual_speed(self) -> float:
+        """A rewarded turtle goes straight, so it would cross the world too soon to be followed."""
+        return 400 if self._params.reward else 1000
 
     @property
     def cycles_checked(self) -> int:
@@ -86,7 +91,10 @@ class TemperonView:
         params = self._params
         if isinstance(edit, actions.Randomise):
             cells = whole_number("cells", params.cells if edit.cells is None else edit.cells, 2, MAX_CELLS)
-            start = Start.of(None, int(edit.seed), cells=cells, **self._variant())
+            design = self._variant() | {"cells": cells}
+            if edit.reward not in (None, params.reward):  # a design with reward turns this off for itself
+                design |= {"reward": edit.reward, "forced_oscillation": True}
+            start = Start.of(None, int(edit.seed), **design)
             start.state.dot = self._state.dot
             self._replace(start)
             return
@@ -134,6 +142,7 @@ class TemperonView:
         return {
             "cells": params.cells,
             "learning": params.learning,
+            "reward": params.reward,
             "sense_names": params.sense_names,
             "poses": units.real_poses(history.poses),
             "dot": [value / WORLD_ONE for value in state.dot] if params.has_dot else None,

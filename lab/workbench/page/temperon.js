@@ -10,6 +10,10 @@ const SIGNED = ramp("#b9dcff", "#2f7fe8", "#131b2d", "#e8612f", "#ffd9a8");
 const FIRING = HUES.map((hue) => ramp(COLOURS.well, hue));
 const SENSES = { ahead: "dot ahead", right: "dot to right", left: "dot to left", pointing: "dot in cone", near: "dot near", company: "turtle near" };
 const LAMPS = { pointing: "in cone", company: "another turtle" };
+const RULES = {
+  thesis: "With Reward off, weights change whenever their source is busy, and the turtle finds the dot only by luck.",
+  reward: "With Reward on, each move towards the dot strengthens what led to it. Let it learn, then move the dot.",
+};
 const LINE = 11;
 
 const boxes = {};
@@ -38,8 +42,9 @@ export function draw(next) {
 function showIntro() {
   const several = `Each of the ${turtles()} turtles has its own colour and cells, and its first two cells drive it`;
   write("about-turtles", `${turtles() > 1 ? several : "Cells 0 and 1 drive the turtle"}: one alone turns it, and both move it forward.`);
-  const thesis = "Weights change when their source is busy. Nothing rewards the turtle, so it finds the dot only by luck.";
-  write("about-learning", frame.learning ? thesis : "Learning is off, so the weights stay as they are.");
+  write("about-learning", frame.learning ? RULES[frame.reward ? "reward" : "thesis"] : "Learning is off, so the weights stay as they are.");
+  write("reward", `Reward: ${frame.reward ? "on" : "off"}`);
+  $("reward").ariaPressed = frame.reward;
 }
 
 function showLamps() {
@@ -150,6 +155,7 @@ $("weight").onblur = ({ relatedTarget }) => relatedTarget !== $("set") && follow
 $("set").onmousedown = (event) => event.preventDefault(); // some browsers would take the focus and give it to nothing
 $("set").onblur = follow;
 $("cut").onclick = () => act({ do: "cut", cell: chosen()[0], source: chosen()[1] });
+$("reward").onclick = () => act({ do: "randomise", seed: frame.seed_digits, reward: !frame.reward });
 $("flip").onclick = () => flip(chosen()[0]);
 $("editor").onsubmit = (event) => {
   event.preventDefault();

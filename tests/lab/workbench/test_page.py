@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 import re
 import threading
 
@@ -156,6 +157,26 @@ def test_the_temperon_is_explained_and_steered(visit, temperon):
     settled(page, client, lambda frame: frame["outputs"][0, -1] != was_on)
     page.set_viewport_size({"width": 400, "height": 720})
     assert fits_the_window(page)
+
+
+def test_a_rewarded_turtle_comes_to_the_dot(visit, temperon, tmp_path):
+    client = temperon()
+    page = visit(client)
+    page.click("#reward")
+    expect(page.locator("#reward")).to_have_text("Reward: on")
+    client.run(20_000)
+    for across, down in ((0.3, 0.3), (0.7, 0.25)):
+        before = client.frame()["dot"]
+        drag(page, "#world", (across, down))
+        dot = settled(page, client, lambda frame, before=before: frame["dot"] != before)["dot"]
+        assert math.dist(client.frame()["poses"][0, :2], dot) > 0.5
+        assert math.dist(client.run(3000)["poses"][0, :2], dot) < 0.2
+    page.click("#reward")
+    expect(page.locator("#reward")).to_have_text("Reward: off")
+    assert Temperon.load(client.save(tmp_path / "saved.npz")).params == Temperon().params
+    page.click("#undo")
+    expect(page.locator("#count")).to_have_text("26,000 steps")
+    expect(page.locator("#reward")).to_have_text("Reward: on")
 
 
 def test_no_run_is_lost(visit, temperon, tmp_path):
