@@ -2,6 +2,7 @@
 
 import copy
 import math
+import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,6 +109,8 @@ class Course:
         """Why nothing is left to do, once that is so."""
         self._samples = [_spread(data, SCORED) for data in (self.training, self.unseen)]
         self._measured: object = None
+        self.overhead = 0.0
+        """The seconds that `advance` spends on taking the course up again, which grow with its epochs."""
         self.measure()
 
     def advance(self, engine: LilartiRunner, count: int) -> int:
@@ -117,7 +120,9 @@ class Course:
         one = max(plan.attempts, plan.retraining) if plan.mode == "tutor" else plan.attempts
         if count >= 2 * one:
             self._train(engine, count - one)
+        started = time.monotonic()
         self._train(engine, one)
+        self.overhead = 2 * (time.monotonic() - started)
         if self.ending or self.record.presentations >= _SPACING * self.curve[-1][0]:
             self.measure()
         return self.record.passes - began

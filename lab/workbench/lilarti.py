@@ -64,6 +64,10 @@ class LilartiView:
         return max(_FIRST_SPEED, _GROWTH * self.count)
 
     @property
+    def overhead(self) -> float:
+        return self.course.overhead
+
+    @property
     def cycles_checked(self) -> int:
         return self._checked + (self._engine.cycles_checked if self._engine else 0)
 

@@ -22,7 +22,7 @@ TICK = 1 / 60
 SLICE = 0.01
 """Seconds of work between two looks at what pages have asked for."""
 _OVERHEAD = 1 / 3
-"""If even the shortest slice takes longer than that, slices grow until it is this share of them."""
+"""Slices are longer than that if their overhead would be more than this share of them."""
 LOOKING = 0.2
 """The largest share of a run's time that goes to reading the engine back for frames."""
 _CATCH_UP = 0.25
@@ -49,7 +49,7 @@ class Pacer:
         self._chosen: actions.Speed | None = None
         self._fault: Exception | None = None
         self._running = self._closed = False
-        self._until, self._slice, self._shortest = float("inf"), 1, float("inf")
+        self._until, self._slice = float("inf"), 1
         self._owed = self._paid_at = self._due = self._look_due = 0.0
         self._progress: deque[tuple[float, int]] = deque(maxlen=64)
         self._frame = (-1, b"")
@@ -156,7 +156,6 @@ class Pacer:
 
     def _restart_clock(self) -> None:
         self._owed, self._paid_at, self._due = 1, time.monotonic(), 0
-        self._shortest = float("inf")
         self._progress.clear()
 
     def _run_slice(self) -> None:
@@ -165,9 +164,8 @@ class Pacer:
         count = int(max(1, min(self._owed, self._slice, self._until - self.done)))
         taken = self.view.advance(count)
         ended = time.monotonic()
-        self._shortest = min(self._shortest, seconds := max(ended - began, 1e-6))
-        affordable = taken * max(SLICE, self._shortest / _OVERHEAD) / seconds
-        self._slice = max(1, min(2 * self._slice, int(affordable)))
+        affordable = taken * max(SLICE, self.view.overhead / _OVERHEAD) / max(ended - began, 1e-6)
+        self._slice = max(1, min(2 * self._slice, round(affordable)))
         self.done += taken
         self._owed, self._paid_at = self._owed - taken, began
         self._due = began if self._owed >= 1 else began + max(TICK, (1 - self._owed) / speed)

@@ -56,7 +56,7 @@ class Start(NamedTuple):
 class TemperonView:
     """The `View` of a Temperon and its turtle."""
 
-    name = "temperon"
+    name, overhead = "temperon", 0.0
 
     def __init__(
         self, start: Start, engine: str | Engine = "golden", options: EngineOptions | None = None

@@ -34,6 +34,10 @@ class View(Protocol):
         """Steps or passes a second, until a page chooses."""
 
     @property
+    def overhead(self) -> float:
+        """The seconds that `advance` takes, whatever its count."""
+
+    @property
     def cycles_checked(self) -> int: ...
 
     def advance(self, count: int) -> int:

@@ -113,6 +113,7 @@ def test_a_table_is_trained_as_aplysia_train_does_it(lilarti, aplysia, tmp_path)
     client.act("undo")
     frame = client.run()
     assert same_weights(client.save(tmp_path / "saved.npz"), trained["network"])
+    assert frame["version"] < frame["count"] / 4, "the slices of a long course have not grown"
     assert frame["curve"][0, 0] == 0 and len(frame["curve"]) < 300
     assert frame["curve"][-1, 1:] == pytest.approx([trained["train_accuracy"], trained["test_accuracy"]])
 

@@ -293,13 +293,17 @@ def test_a_slow_a_wrong_and_a_lost_board(visit, temperon, monkeypatch, tmp_path)
 
 
 def test_the_figures_are_explained(visit, lilarti):
-    page = visit(lilarti(examples=12))
+    page = visit(client := lilarti(examples=12))
     blank, still = picture(page, "#forward"), places(page)
     page.click("#step")
     expect(page.locator("#lesson")).to_contain_text(re.compile("Taught “.* lobes, .*” for figure"))
     assert picture(page, "#forward") != blank
     assert not re.search(r"[A-D]=|\bkey\b|retina", page.inner_text("main.lilarti"))
-    page.click("#run")  # at the usual speed
+    slow = client.frame()["speed"]
+    for _ in range(40):
+        client.act("step")
+    assert client.frame()["speed"] > 4 * slow
+    page.click("#run")
     expect(page.locator("#outlook")).to_contain_text("no example needed a pass")
     assert places(page) == still
     page.set_viewport_size({"width": 400, "height": 720})
