@@ -51,13 +51,20 @@ def in_memories(design: AnyDesign, family: Family) -> Resources:
     return Resources(round(sum(way.luts for way in ways)), sum(way.block_rams for way in ways), 0)
 
 
-def estimate(design: AnyDesign, family: Family, block_rams: int) -> Estimate:
-    """What a design would use of a chip that has that many block RAMs."""
+def logic(design: AnyDesign, family: Family) -> Resources:
+    """What the processor and the link take beside their memories. It needs no elaboration."""
     costs = json.loads(resources.files(__package__).joinpath(COSTS).read_text())
     luts, multipliers = (
         round(sum(cost[name] * amount for name, amount in design.features().items()))
         for cost in map(costs[family.costs_like or family.name][design.name].get, ("luts", "multipliers"))
     )
+    parts = [Resources(luts, 0, multipliers), *(logic(part, family) for part in design.within())]
+    return Resources(*map(sum, zip(*parts, strict=True)))
+
+
+def estimate(design: AnyDesign, family: Family, block_rams: int) -> Estimate:
+    """What a design would use of a chip that has that many block RAMs."""
+    luts, _, multipliers = logic(design, family)
     width, depth = design.largest_memory()
     fewest = min(
         math.ceil(width * math.ceil(depth / deep) / wide) for wide, deep, _ in family.block_ram_shapes
@@ -65,5 +72,7 @@ def estimate(design: AnyDesign, family: Family, block_rams: int) -> Estimate:
     hopeless = fewest > max(block_rams, _HOPELESS_BLOCK_RAMS)
     stored = Resources(0, fewest, 0) if hopeless else in_memories(design, family)
     used = Resources(luts + stored.luts, stored.block_rams, multipliers)
-    error = round(used.luts * (_BORROWED_ERROR if family.costs_like else _ERROR))
+    error = round(
+        used.luts * (_BORROWED_ERROR if family.costs_like else design.lut_errors.get(family.name, _ERROR))
+    )
     return Estimate(used, error, stored.luts, hopeless)

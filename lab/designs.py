@@ -12,20 +12,34 @@ from aplysia.boards.designs import AnyDesign, check_names, choose
 from aplysia.golden.errors import InputError
 
 if TYPE_CHECKING:
-    from aplysia.lab.lilarti.network import Network
+    from aplysia.boards.board import Board
+    from aplysia.lab.classifier.network import Saved
 
 Values = Mapping[str, Any]
 
 
-def requested(name: str, chosen: Values, preset: Values | None = None, **start: Any) -> AnyDesign:
-    """The design with the `chosen` parameters, or else the preset's. `start` says what it begins with."""
-    check_names(name, chosen)
+def requested(
+    name: str, chosen: Values, board: "Board | None" = None, network: "Saved | None" = None, **start: Any
+) -> AnyDesign:
+    """The design with the `chosen` parameters, or else the board's. `start` says what it begins with.
+
+    LILARTI with a `network` is a classifier core, which is sized for it.
+    """
+    if network is not None and name not in ("lilarti", "classifier"):
+        raise InputError(f"--network is for lilarti, not for {name}")
+    check_names(name if network is None else "classifier", chosen)
     make = _STARTS.get(name) or functools.partial(choose, name)
     given = {option: value for option, value in start.items() if value is not None}
     for option in sorted(given.keys() - inspect.signature(make).parameters.keys()):
         takers = (other for other in _STARTS if option in inspect.signature(_STARTS[other]).parameters)
         raise InputError(f"--{option} is for {' or '.join(takers)}, not for {name}")
-    return make(chosen, preset or {}, **given)
+    if network is None:
+        return make(chosen, board.preset(name, chosen).params if board else {}, **given)
+
+    from aplysia.lab.classifier.network import for_core, opened
+    from aplysia.lab.classifier.sizing import sized
+
+    return sized(for_core(opened(network)), chosen, board)
 
 
 def _temperon(
@@ -49,13 +63,10 @@ def _temperon(
     return TemperonDesign(params, state.weights)
 
 
-def _lilarti(chosen: Values, preset: Values, network: "Network | None" = None) -> AnyDesign:
+def _lilarti(chosen: Values, preset: Values) -> AnyDesign:
     from aplysia.boards.designs.lilarti import LilartiDesign, Task
     from aplysia.lab.lilarti.workload import figures_workload
-    from aplysia.lab.package.network import holding
 
-    if network is not None:
-        return holding(network, chosen)
     design = LilartiDesign(
         choose("lilarti", chosen, preset).params, [Task("the 81 figures", *figures_workload())]
     )

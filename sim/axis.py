@@ -11,7 +11,7 @@ import cocotb
 import numpy as np
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, with_timeout
-from cocotbext.axi import AxiStreamBus, AxiStreamSink, AxiStreamSource
+from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
 from aplysia.boards.package import RESET_PORTS, Package
 from aplysia.sim.checker.build import build
@@ -48,9 +48,9 @@ class Setting:
         logging.getLogger(f"cocotb.{self.package.top}").setLevel(logging.WARNING)
 
     def beats(self, job: str) -> list[bytes]:
-        """The transfers in one of the package's files, if it has that file."""
+        """The transfers in one of the package's files."""
         file = self._manifest.parent / self.package.files[job]
-        return [bytes.fromhex(line)[::-1] for line in file.read_text().split()] if file.exists() else []
+        return [bytes.fromhex(line)[::-1] for line in file.read_text().split()]
 
     def pauses(self, share: float) -> Iterator[bool]:
         """Whether to pause, for each cycle."""
@@ -65,6 +65,16 @@ class Setting:
         reset.value = not active
 
 
+def _frames(beats: list[bytes], size: int) -> Iterator[AxiStreamFrame]:
+    """Transfers as packets. After `size` bytes of `tdata`, each may have `tlast` and then `tuser`."""
+    data = b""
+    for beat in beats:
+        data += beat[:size]
+        if beat[size : size + 1] != b"\0":
+            yield AxiStreamFrame(data, tuser=int.from_bytes(beat[size + 1 :], "little"))
+            data = b""
+
+
 @cocotb.test()
 async def gives_the_expected_outputs_and_no_more(wrapper: Any) -> None:
     """Every input is taken, and the outputs are the model's."""
@@ -75,8 +85,10 @@ async def gives_the_expected_outputs_and_no_more(wrapper: Any) -> None:
     sink.set_pause_generator(setting.pauses(setting.stall))
     await setting.start()
 
-    await source.send(b"".join(setting.beats("load") + setting.beats("inputs")))
-    for number, expected in enumerate(setting.beats("outputs")):
+    for frame in _frames(setting.beats("inputs"), source.byte_lanes):
+        await source.send(frame)
+    for number, frame in enumerate(_frames(setting.beats("outputs"), sink.byte_lanes)):
+        expected = bytes(frame.tdata)
         seen = bytes((await with_timeout(sink.recv(), PATIENCE_NS, "ns")).tdata)
         assert seen == expected, f"output {number} is {seen[::-1].hex()}, not {expected[::-1].hex()}"
     await ClockCycles(wrapper.clk, _AFTERMATH)

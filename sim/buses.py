@@ -60,7 +60,7 @@ async def reads_the_models_words_and_refuses_part_of_one(wrapper: Any) -> None:
     access = {"axi-lite": _axi_lite, "wishbone": _wishbone}[setting.package.bus](setting)
     await setting.start()
     expected, shortened = iter(setting.beats("outputs")), itertools.cycle([0, 1, 0, 0, 2, 0, 0, 3])
-    for number, beat in enumerate(setting.beats("load") + setting.beats("inputs")):
+    for number, beat in enumerate(setting.beats("inputs")):
         request = BEAT.from_bits(int.from_bytes(beat, "little"))
         data = np.array(request.data, "<u4").tobytes() if request.write else None
         if data and (kept := next(shortened)):

@@ -4,6 +4,8 @@ The names are the design's parameters, `baud` and `simulator`. pyserial finds th
 """
 
 import urllib.parse
+import weakref
+from collections.abc import MutableMapping
 from typing import Any
 
 import serial
@@ -17,11 +19,14 @@ from aplysia.sim.checker import tools
 serial.protocol_handler_packages.append(__package__)
 
 _SWITCHES = {"true": True, "false": False}
+_designs: MutableMapping[object, AnyDesign] = weakref.WeakValueDictionary()
+"""Those that have a URL. A design may power up with more than its parameters say, such as a network."""
 
 
 def url(design: AnyDesign) -> str:
     """The URL of a simulated board that holds a design."""
     values = {name: str(value).lower() for name, value in vars(design.params).items()}
+    _designs[design.params] = design
     return f"sim://{design.name}?{urllib.parse.urlencode(values)}"
 
 
@@ -46,7 +51,8 @@ class Serial(serial.SerialBase):
         except ValueError:
             raise InputError(f"{self.port}: each value must be a number, true or false") from None
         baud = whole_number("baud", values.pop("baud", BAUD), MIN_BAUD, 10**8)
-        self.board = SimulatedBoard(simulator, choose(parts.netloc, values).as_built(), baud=baud)
+        design = _designs.get((named := choose(parts.netloc, values)).params, named)
+        self.board = SimulatedBoard(simulator, design.as_built(), baud=baud)
         self.name = f"sim://{parts.netloc}"
         self.now = self.board.now
         self.is_open = True

@@ -5,6 +5,7 @@ imports anything heavy inside those, so that `aplysia --help` stays quick.
 """
 
 import dataclasses
+import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from aplysia.golden.errors import InputError
 
 if TYPE_CHECKING:
+    from aplysia.boards.designs import Work
     from aplysia.sim.executor import Executor
 
 
@@ -102,17 +104,45 @@ def chosen_design(args: Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in args.parameters if getattr(args, name) is not None}
 
 
+def add_network(parser: ArgumentParser) -> None:
+    """Add `--network`, which `lab.designs.requested` takes."""
+    parser.add_argument(
+        "--network",
+        type=Path,
+        metavar="FILE",
+        help="lilarti: make it a classifier core that is sized for this saved network, and powers up with it",
+    )
+
+
+def speed_lines(work: "Work", mhz: float, clock: str) -> list[str]:
+    """The cycles that a design's work takes, and its rates at a clock, which `clock` describes."""
+    cycles = " and ".join(f"{each:,.1f} {_each(unit)}" for unit, each in work.cycles_each.items())
+    return [f"cycles: {cycles}, over {work.run}", rates_line(work, mhz, clock)]
+
+
+def rates_line(work: "Work", mhz: float, clock: str) -> str:
+    rates = [f"{mhz * 1e6 / each:,.0f} {unit.replace('_', ' ')}" for unit, each in work.cycles_each.items()]
+    if ops := work.rates(mhz)["synapse_ops_per_second"]:
+        rates.append(f"{ops / 1e6:,.0f} million synapse operations")
+    return f"{clock} {mhz:.4g} MHz: {' and '.join(rates)} a second"
+
+
+def _each(unit: str) -> str:
+    return "a " + re.sub(r"(?<=ss)es|s(?=_|$)", "", unit).replace("_", " ")
+
+
 def add_start(parser: ArgumentParser) -> None:
     """Add the options that say what a design powers up with, for `chosen_start`."""
     add = parser.add_argument
     add("--seed", type=int, help="temperon: draws the weights that it powers up with (default: 0)")
     add("--weights", type=Path, metavar="FILE", help="temperon: those weights, as `turtle` takes them")
     add("--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either")
+    add_network(parser)
 
 
 def chosen_start(args: Namespace) -> dict[str, Any]:
     """Those options, as `lab.designs.requested` takes them."""
-    return {name: getattr(args, name) for name in ("seed", "weights", "decimal")}
+    return {name: getattr(args, name) for name in ("seed", "weights", "decimal", "network")}
 
 
 def add_executor(parser: ArgumentParser) -> None:

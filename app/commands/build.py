@@ -1,14 +1,23 @@
 """Build a bitstream that meets its clock, or a Vivado project, for a board.
 
-The design is the board's preset, with whatever you change. A design that does not fit or misses timing
-exits with 1 and leaves no bitstream.
+The design is the board's preset, or with --network a core that is sized for it, with whatever you change.
+A design that does not fit or misses timing exits with 1 and leaves no bitstream.
 """
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from aplysia.boards import catalog
-from aplysia.commands import Report, add_design, add_out, add_start, chosen_design, chosen_start
+from aplysia.commands import (
+    Report,
+    add_design,
+    add_out,
+    add_start,
+    chosen_design,
+    chosen_start,
+    rates_line,
+    speed_lines,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,8 +46,11 @@ def run(args: Namespace) -> Report:
     board = catalog.find(args.board)
     if args.uart_pins is not None:
         board = board.with_uart(args.uart_pins)
-    preset = board.preset(args.processor, chosen_design(args)).params
-    design = requested(args.processor, chosen_design(args), preset, **chosen_start(args))
+    design = requested(args.processor, chosen_design(args), board, **chosen_start(args))
+    if args.network:
+        from aplysia.lab.classifier.sizing import check_fit
+
+        check_fit(design, board)
     figures = build(
         design,
         board,
@@ -54,18 +66,13 @@ def run(args: Namespace) -> Report:
 
 
 def _routed(figures: dict[str, Any]) -> list[str]:
-    counted, unit = figures["counted"], figures["counted"]["unit"]
+    from aplysia.boards.designs import Work
 
-    def rates(found: dict[str, float]) -> str:
-        ops = found["synapse_ops_per_second"] / 1e6
-        also = f" and {ops:,.0f} million synapse operations" if ops else ""
-        return f"{found[f'{unit}_per_second']:,.0f} {unit}{also} a second"
-
+    work = Work(**figures["counted"])
     return [
         f"{figures['luts']:,} LUTs, {figures['block_rams']} block RAMs, {figures['multipliers']} multipliers",
-        f"{counted['cycles'] / counted['done']:.1f} cycles each over {counted['run']}",
-        f"routed to {figures['fmax_mhz']:.1f} MHz: {rates(figures)}",
-        f"as clocked: {rates(figures['at_clock'])}",
+        *speed_lines(work, figures["fmax_mhz"], "routed to"),
+        rates_line(work, figures["clock_mhz"], "as clocked, at"),
         f"next: aplysia flash {figures['out']}",
     ]
 

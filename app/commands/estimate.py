@@ -1,30 +1,55 @@
 """Say at once whether a design fits a board: its block RAMs exactly, and its LUTs roughly.
 
-The design is the board's preset, with whatever you change. It exits with 1 if that surely does not fit.
+The design is the board's preset, or with --network a core that is sized for it, with whatever you change.
+It exits with 1 if that surely does not fit.
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
 
 from aplysia.boards import catalog
-from aplysia.commands import Report, add_design, chosen_design
+from aplysia.commands import Report, add_design, add_network, chosen_design, speed_lines
+
+if TYPE_CHECKING:
+    from aplysia.boards.board import Board
+    from aplysia.boards.designs import AnyDesign
 
 _TIGHT, _NOTABLE = 0.8, 0.05
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_design(parser)
+    add_network(parser)
     parser.add_argument("--board", required=True, help=catalog.CHOICES)
 
 
 def run(args: Namespace) -> Report:
-    from aplysia.boards.board import RESOURCE_NAMES
     from aplysia.boards.designs import choose
+    from aplysia.lab.designs import requested
+
+    board, chosen = catalog.find(args.board), chosen_design(args)
+    if args.network:
+        return of_core(requested(args.processor, chosen, board, args.network), board)
+    return _resources(choose(args.processor, chosen, board.preset(args.processor, chosen).params), board)
+
+
+def of_core(core: Any, board: "Board") -> Report:
+    """A classifier core's resources, its speed at the board's usual clock, and the cure for any shortfall."""
+    from aplysia.boards.build import clocking
+    from aplysia.lab.classifier.sizing import shortfalls, speed
+
+    summary, figures, status = _resources(core, board)
+    work, mhz = speed(core), clocking(board, board.preset(core.name).mhz, None)[0].mhz
+    lines = speed_lines(work, mhz, "if it is routed at")
+    figures |= {"clock_mhz": mhz, "cycles_each": work.cycles_each, **work.rates(mhz)}
+    figures["shortfalls"] = [] if figures["verdict"] == "fits" else shortfalls(core, board)
+    return Report("\n  ".join([summary, *lines, *figures["shortfalls"]]), figures, status)
+
+
+def _resources(design: "AnyDesign", board: "Board") -> Report:
+    from aplysia.boards.board import RESOURCE_NAMES
     from aplysia.boards.estimate import estimate
 
-    board = catalog.find(args.board)
-    design = choose(
-        args.processor, chosen_design(args), board.preset(args.processor, chosen_design(args)).params
-    )
     found = estimate(design, board.family, board.capacity.block_rams)
     used, verdict = found.used, found.verdict(board)
     lines = [f"{design} {verdict} {board.name}"]

@@ -3,9 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aplysia.commands import Report, add_engine, add_table_options, table_options
+from aplysia.golden.errors import Failure
+
+if TYPE_CHECKING:
+    from aplysia.lab.lilarti.network import Network
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,19 +28,13 @@ def run(args: Namespace) -> Report:
     import numpy as np
 
     from aplysia.lab.data.folders import kind_of
-    from aplysia.lab.engines import EngineOptions
     from aplysia.lab.lilarti.datasets import UNKNOWN, load_like
-    from aplysia.lab.lilarti.engine import open_engine
     from aplysia.lab.lilarti.network import share_right
     from aplysia.lab.lilarti.network_files import load_network
 
     network = load_network(args.network)
     inputs = [load_like(network.form, source, **table_options(args)) for source in args.inputs]
-    with closing(
-        open_engine(args.engine, network.net, options=EngineOptions(command=args.command))
-    ) as engine:
-        answers = network.recognize(np.concatenate([data.values for data in inputs]), engine)
-        cycles = engine.cycles_checked
+    answers, cycles = _answers(network, np.concatenate([data.values for data in inputs]), args)
     origins = [origin for data in inputs for origin in data.origins]
     names = network.form.names(answers)
     unknown = int(np.any(answers == UNKNOWN, axis=1).sum())
@@ -58,3 +56,28 @@ def run(args: Namespace) -> Report:
     lines = [f"{origin}: {name}" for origin, name in zip(origins, names, strict=True)]
     lines += [str(reading) for reading in read if kind_of(Path(reading.source)) == "table"]
     return Report("\n".join([*lines, total]), figures)
+
+
+def _answers(network: "Network", values: Any, args: Namespace) -> tuple[Any, int]:
+    """The answers, and the cycles checked. A board that was built for a network is sent only the samples."""
+    from aplysia.boards.designs.classifier import ClassifierDesign
+    from aplysia.lab.engines import EngineOptions
+    from aplysia.lab.lilarti.engine import open_engine
+
+    options = EngineOptions(command=args.command)
+    with args.engine.reserved():
+        if not args.engine.holds(ClassifierDesign):
+            with closing(open_engine(args.engine, network.net, options=options)) as engine:
+                return network.recognize(values, engine), engine.cycles_checked
+
+        from aplysia.lab.classifier.core import Core
+
+        with Core(network, args.engine, options) as core:
+            if core.has_learned:
+                raise Failure(
+                    f"the board holds the net of {args.network}, but with other weights: "
+                    "`aplysia fetch` brings home the board's, and "
+                    "`aplysia build --network` makes a bitstream with the file's",
+                    diagnosis="wrong design",
+                )
+            return core.recognize(values), core.cycles_checked

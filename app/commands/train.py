@@ -10,6 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from aplysia.boards import catalog
 from aplysia.commands import Report, add_data_options, add_engine, add_out
 from aplysia.golden.errors import InputError
 from aplysia.lab.terminal import aligned
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     how("--criterion", choices=("window", "recognize"), help="when an example is learned (default: window)")
     how("--seed", type=int, help="for the starting weights and the examples' choice and order (default: 0)")
     how("--hidden", type=int, metavar="N", help="hidden neurons, with no GENOME (default: sized to the data)")
+    how("--board", help=f"pick the most accurate net whose classifier core fits this: {catalog.CHOICES}")
     how(
         "--attempts", type=int, metavar="N", help="most passes a presentation (default: 3; 1 if sized to fit)"
     )
@@ -78,6 +80,7 @@ def run(args: Namespace) -> Report:
     if not args.engine.is_hardware and (args.waves or args.lanes is not None):
         raise InputError("--lanes and --waves need hardware; choose an --engine other than golden")
     args.engine.check(args.waves)
+    args.board = None if args.board is None else catalog.find(args.board)
     if args.mode == "stream":
         return _stream(args, names, force)
     network, training, unseen, left_out, plan = _prepare(args)
@@ -101,6 +104,8 @@ def run(args: Namespace) -> Report:
     assert network.record is not None
     save_learning_curve(network.record, folder / CURVE)
     summary = f"{_summary(figures)}\nWrote {folder / NETWORK} and {folder / CURVE}"
+    if args.board:
+        summary += f"\nIts {len(network.net.wiring):,} connections fit {args.board.name}"
     return Report(summary, figures, 130 if figures["ending"] == "interrupted" else 0)
 
 
@@ -123,6 +128,7 @@ def _stream(args: Namespace, names: list[str], force: bool) -> Report:
         network, read = new_stream(
             source, read_genome(args.genome) if args.genome else None, args.hidden, plan
         )
+    _check_fit(network, args)
     if read and not args.json:
         print(*read, sep="\n", flush=True)
     folder = results_folder(args.out, "train", names, force)
@@ -189,8 +195,21 @@ def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str]
         if genome is None and args.data == "figures" and args.hidden is None:
             genome = example_genome()
         training, unseen, left_out = source.load(genome, seed := plan.get("seed", 0))
+        if args.board and genome is None and args.hidden is None:
+            from aplysia.lab.classifier.sizing import network_for
+
+            return network_for(training, args.board, seed), training, unseen, left_out, plan
         network = Network.for_data(training, genome, args.hidden, seed)
+    _check_fit(network, args)
     return network, training, unseen, left_out, plan
+
+
+def _check_fit(network: "Network", args: Namespace) -> None:
+    """A net whose size was given is refused before it is trained."""
+    if args.board:
+        from aplysia.lab.classifier.sizing import require_fit
+
+        require_fit(network, args.board, "the network", "make it smaller, as with a lower --hidden")
 
 
 def _summary(figures: dict[str, Any]) -> str:

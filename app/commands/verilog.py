@@ -6,12 +6,14 @@ and a FuseSoC core. For a soft CPU it also has a C driver and a LiteX module.
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from typing import Any
 
+from aplysia.boards import catalog
 from aplysia.boards.package import BUSES, STREAMS
-from aplysia.commands import Report, add_design, add_out, add_start, chosen_design, chosen_start
+from aplysia.commands import Report, add_design, add_out, add_start, chosen_design, chosen_start, speed_lines
+from aplysia.commands.estimate import of_core
 
-_OPTIONS = ("prefix", "reset", "bare", "bus", "network", "force")
+_OPTIONS = ("prefix", "reset", "bare", "bus", "board", "force")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--prefix", metavar="NAME", help="starts the name of each module and file (default: the processor)")
     add("--reset", choices=("high", "low"), default="high", help="the reset's active level (default: high)")
-    add("--bare", action="store_true", help="with --no-turtle: senses in and outputs out, and no registers")
+    add(
+        "--bare", action="store_true", help="with --network or --no-turtle: streams of data, and no registers"
+    )
     add(
         "--bus",
         choices=BUSES,
@@ -27,7 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"the port that reaches the registers. The last two come with a C driver (default: {STREAMS})",
     )
     add_start(parser)
-    add("--network", type=Path, metavar="FILE", help="lilarti: size the design for this saved network")
+    add(
+        "--board",
+        help=f"with --network: the fastest core that fits this, not the smallest; {catalog.CHOICES}",
+    )
     add_out(parser)
 
 
@@ -44,4 +51,19 @@ def run(args: Namespace) -> Report:
         f"{files['testbench']} {files['wrapper']} {files['core']} && vvp {program}",
     ]
     figures = {**package.manifest(), "top": package.top, "out": str(folder), "files": names}
+    if args.network:
+        lines.append((report := _on_a_board(package.design, args.board)).summary)
+        figures["estimate"] = report.figures
     return Report("\n  ".join(lines), figures)
+
+
+def _on_a_board(core: Any, name: str | None) -> Report:
+    """The core's size and speed on that board, or else on the smallest that holds it."""
+    from aplysia.lab.classifier.sizing import smallest_board, speed
+
+    board = catalog.find(name) if name else smallest_board(core)
+    if board:
+        return of_core(core, board)
+    return Report(
+        "\n  ".join(speed_lines(work := speed(core), 10, "for every")), {"cycles_each": work.cycles_each}
+    )

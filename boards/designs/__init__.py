@@ -20,6 +20,7 @@ from aplysia.golden.params import Params
 from aplysia.golden.runner import Runner
 
 if TYPE_CHECKING:
+    from aplysia.boards.package.render import Loaded
     from aplysia.boards.package.streams import Vectors
     from aplysia.golden.host import CycleModel, Trace
     from aplysia.hdl.bus import Processor
@@ -62,14 +63,17 @@ class Work(NamedTuple):
     done: int
     synapse_ops: int
     cycles: int
+    others: Mapping[str, float] = {}
+    """The cycles that one of each other unit took."""
+
+    @property
+    def cycles_each(self) -> dict[str, float]:
+        return {**self.others, self.unit: self.cycles / self.done}
 
     def rates(self, mhz: float) -> dict[str, float]:
         """The rates at a clock, under their names in `aplysia build --json`."""
-        seconds = self.cycles / (mhz * 1e6)
-        return {
-            f"{self.unit}_per_second": self.done / seconds,
-            "synapse_ops_per_second": self.synapse_ops / seconds,
-        }
+        rates = {f"{unit}_per_second": mhz * 1e6 / cycles for unit, cycles in self.cycles_each.items()}
+        return rates | {"synapse_ops_per_second": self.synapse_ops * mhz * 1e6 / self.cycles}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -83,13 +87,18 @@ class Design(Generic[P, R]):
     revision: ClassVar[int] = 1
     """It goes up when the same parameters come to give hardware that behaves differently."""
     unit: ClassVar[str] = "steps"
+    other_units: ClassVar[Sequence[str]] = ()
     """What its speed is counted in."""
     sizes: ClassVar[Sequence[str]] = ()
     """The parameters that a board lends to a run that leaves them open. A rule is never lent."""
     samples: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     """Small sizes, on which the costs of its `features` are fitted."""
+    lut_errors: ClassVar[Mapping[str, float]] = {}
+    """By family, how far its estimate may be out, where that has been found to be less than usual."""
     takes_bursts: ClassVar[bool] = True
     """Whether it can take requests in two cycles running."""
+    bare_ports: ClassVar[Mapping[str, str]] = {}
+    """What the ports of its `bare` form mean."""
 
     def hardware(self) -> "Processor":
         """The processor, behind the register bus."""
@@ -127,6 +136,10 @@ class Design(Generic[P, R]):
         """The amounts with which its logic grows. boards/costs.json has the cost of each."""
         return {"fixed": 1}
 
+    def within(self) -> Sequence["AnyDesign"]:
+        """Designs whose logic it has, beside that of its own `features`."""
+        return ()
+
     def largest_memory(self) -> tuple[int, int]:
         """The width and depth of a RAM that rules out a huge design before it is elaborated."""
         return 0, 0
@@ -144,9 +157,13 @@ class Design(Generic[P, R]):
         """The hardware with streams of data, `i` and `o`, in place of the register bus."""
         raise InputError(f"{self.name} has no bare form")
 
-    def bare_vectors(self, rng: np.random.Generator) -> "Vectors":
-        """What the testbench of `bare` is to send and expect."""
+    def bare_vectors(self, bus: CountingBus, rng: np.random.Generator) -> "Vectors":
+        """What the testbench of `bare` is to send and expect, given the cycle model as a bus."""
         raise NotImplementedError
+
+    def loaded(self, bare: bool) -> "Loaded | None":
+        """What a package says of the network that the design holds, if it holds one."""
+        return None
 
     @property
     def key(self) -> object:

@@ -115,6 +115,9 @@ class LilartiDesign(Design[LilartiParams, LilartiRunner]):
         runner.present(np.arange(len(examples)))
         return passes, f"{passes} passes and {len(runner.read().wiring):,} weights"
 
+    def bare(self) -> None:
+        raise InputError("LILARTI's bare form is a classifier core, so it needs --network")
+
     def registers(self) -> list[Register]:
         return [_described(region) for region in Region]
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import hashlib
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +49,12 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
 
     name = "temperon"
     params_type = TemperonParams
+    bare_ports: ClassVar = {
+        "s_axis_tvalid": "offers a step's senses",
+        "s_axis_tdata": "sense 0 in bit 0, and so on",
+        "m_axis_tvalid": "offers a step's outputs",
+        "m_axis_tdata": "cell 0 in bit 0, and so on",
+    }
     sizes = ("cells", "lanes", "weight_bits")
     samples = (
         {"cells": 4, "lanes": 1},
@@ -190,7 +196,7 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
             raise InputError("a bare network has no register for the key of a random increment")
         return Network(self.params, self.weights)
 
-    def bare_vectors(self, rng: np.random.Generator) -> "Vectors":
+    def bare_vectors(self, bus: CountingBus, rng: np.random.Generator) -> "Vectors":
         from aplysia.boards.package.streams import Vectors, bit_beats
 
         record = Record.empty(self.params, 4 * self._trial_steps)

@@ -1,6 +1,7 @@
 """The text of each file in a package. It follows from the arguments alone."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,21 +24,22 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters["comment"] = lambda text: str(text).replace("*/", "* /").replace("/*", "/ *")
+_TEMPLATES.filters["markdown"] = lambda text: re.sub(
+    r"([^\w .,=+/-]|_)", r"\\\1", " ".join(str(text).split())
+)
 _TEMPLATED = ("wrapper", "testbench", "instance", "waivers", "fusesoc", "guide", "header", "driver", "litex")
 
 
 class Loaded(NamedTuple):
-    """A LILARTI network in a package: the requests that load it, and its part of the manifest."""
+    """A LILARTI network in a package: any requests that load it again, and its part of the manifest."""
 
     requests: Beats
     about: Mapping[str, Any]
 
 
-def render(
-    package: Package, hardware: wiring.Component, vectors: Vectors, loaded: Loaded | None = None
-) -> dict[str, str]:
-    """Each file by its place. The testbench sends `loaded` first."""
-    design = package.design
+def render(package: Package, hardware: wiring.Component, vectors: Vectors) -> dict[str, str]:
+    """Each file by its place."""
+    design, loaded = package.design, package.design.loaded(package.bare)
     known = {
         **vars(package),
         "top": package.top,
@@ -52,10 +54,13 @@ def render(
         "processor": design.name,
         "params": design.params,
         "design": str(design),
-        "ports": tables.ports(package, hardware.signature),
+        "ports": (ports := tables.ports(package, hardware.signature)),
+        "bits": {port.name: port.bits for port in ports},
         "registers": design.registers(),
         "vectors": vectors,
         "load": len(loaded.requests) if loaded else 0,
+        "network": loaded and loaded.about,
+        "held": design,
         "formats": formats,
         "turtle_stride": TURTLE_STRIDE,
         "record_words": record_words,
@@ -69,7 +74,9 @@ def render(
     texts["inputs"], texts["outputs"] = _hexadecimal(vectors.inputs), _hexadecimal(vectors.outputs)
     manifest = package.manifest()
     if loaded:
-        texts["load"], manifest["network"] = _hexadecimal(loaded.requests), loaded.about
+        manifest["network"] = loaded.about
+    if loaded and len(loaded.requests):
+        texts["load"] = _hexadecimal(loaded.requests)
     texts["manifest"] = json.dumps(manifest, indent=2) + "\n"
     return {package.files[job]: text for job, text in texts.items()}
 

@@ -1,9 +1,9 @@
 """A design's two streams as AXI4-Stream ports."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from amaranth import Module
+from amaranth import Cat, Module, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from numpy.typing import NDArray
@@ -50,33 +50,44 @@ def bit_beats(bits: NDArray[np.uint8]) -> Beats:
     return np.packbits(np.pad(bits, ((0, 0), (0, padding))), axis=1, bitorder="little")
 
 
+def framed_beats(
+    words: NDArray[np.uint32], size: int, last: NDArray[Any], user: NDArray[Any] | None = None
+) -> Beats:
+    """Transfers of `size` bytes of `tdata`, then a byte for `tlast`, and then rows of the bits of `tuser`."""
+    parts = [word_beats(words)[:, :size], bit_beats(last[:, np.newaxis])]
+    return np.hstack(parts if user is None else [*parts, bit_beats(user)])
+
+
 class Streams(wiring.Component):
-    """A design's `hardware`, or its `bare` form, under AXI's names and widths. It adds no logic."""
+    """A design's `hardware`, or its `bare` form, under AXI's names and widths. It adds no logic.
+
+    A bare form that has packets names the fields of its payloads `data`, `last` and `user`.
+    """
 
     def __init__(self, inner: wiring.Component) -> None:
-        self._inner, bare = inner, not isinstance(inner, Processor)
-        super().__init__(
-            {
-                "s_axis_tvalid": In(1),
-                "s_axis_tready": Out(1),
-                "s_axis_tdata": In(_whole_bytes(len(self._inner.i.payload)) if bare else BEAT),
-                "m_axis_tvalid": Out(1),
-                "m_axis_tready": In(1),
-                "m_axis_tdata": Out(_whole_bytes(len(self._inner.o.payload))),
-            }
-        )
+        self._inner, self._wires, ports = inner, {}, {}
+        for side, stream, flow in ("s_axis", inner.i, In), ("m_axis", inner.o, Out):
+            fields = getattr(stream.payload.shape(), "members", {})
+            framing = {name: Value.cast(stream.payload[name]) for name in ("last", "user") if name in fields}
+            payload = Value.cast(stream.payload.data if framing else stream.payload)
+            for name, wire in (
+                {"valid": stream.valid, "ready": stream.ready, "data": payload} | framing
+            ).items():
+                way, bits = flow.flip() if name == "ready" else flow, len(wire)
+                self._wires[f"{side}_t{name}"] = wire
+                ports[f"{side}_t{name}"] = way(_whole_bytes(bits) if name == "data" else bits)
+        if isinstance(inner, Processor):
+            self._wires["s_axis_tdata"] = Cat(
+                inner.i.payload[name] for name in BEAT.members if name != "reserved"
+            )
+        super().__init__(ports)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.processor = self._inner
-        i, o = self._inner.i, self._inner.o
-        m.d.comb += [i.valid.eq(self.s_axis_tvalid), self.s_axis_tready.eq(i.ready)]
-        m.d.comb += [self.m_axis_tvalid.eq(o.valid), o.ready.eq(self.m_axis_tready)]
-        m.d.comb += self.m_axis_tdata.eq(o.payload)
-        if isinstance(self._inner, Processor):
-            m.d.comb += [i.payload[name].eq(self.s_axis_tdata[name]) for name in REQUEST.members]
-        else:
-            m.d.comb += i.payload.eq(self.s_axis_tdata)
+        for name, wire in self._wires.items():
+            port = getattr(self, name)
+            m.d.comb += wire.eq(port) if self.signature.members[name].flow == In else port.eq(wire)
         return m
 
 

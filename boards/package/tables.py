@@ -43,15 +43,15 @@ class Port(NamedTuple):
 
 def ports(package: Package, signature: wiring.Signature) -> list[Port]:
     """The wrapper's ports, given the signature of its `Streams` or `Bridged`."""
-    taken, given = ("a step's senses", "a step's outputs") if package.bare else ("a request", "a read's word")
     meanings = _BUS_PORTS | {
-        "s_axis_tvalid": f"offers {taken}",
+        "s_axis_tvalid": "offers a request",
         "s_axis_tready": "takes the offer",
-        "s_axis_tdata": "sense 0 in bit 0, and so on" if package.bare else "{7'b0, write, address, data}",
-        "m_axis_tvalid": f"offers {given}",
+        "s_axis_tdata": "{7'b0, write, address, data}",
+        "m_axis_tvalid": "offers a read's word",
         "m_axis_tready": "takes the offer",
-        "m_axis_tdata": "cell 0 in bit 0, and so on" if package.bare else "the word",
+        "m_axis_tdata": "the word",
     }
+    meanings |= package.design.bare_ports if package.bare else {}
     return [
         Port("clk", "input", 1, "the only clock, active on its rising edge"),
         Port(RESET_PORTS[package.reset], "input", 1, f"synchronous reset, active {package.reset}"),

@@ -22,8 +22,10 @@ class Ram(wiring.Component):
 
     LATENCY = 2
 
-    def __init__(self, shape: ShapeLike, depth: int, init: Iterable[int] = ()) -> None:
-        self._shape, self._depth, self._init = shape, depth, init
+    def __init__(
+        self, shape: ShapeLike, depth: int, init: Iterable[int] = (), read_only: bool = False
+    ) -> None:
+        self._shape, self._depth, self._init, self._read_only = shape, depth, init, read_only
         super().__init__(
             {
                 "read_address": In(range(depth)),
@@ -40,13 +42,11 @@ class Ram(wiring.Component):
         m.submodules.words = memory = Memory(
             shape=self._shape, depth=self._depth, init=self._init, attrs=attrs
         )
-        reader, writer = memory.read_port(), memory.write_port()
+        reader = memory.read_port()
         m.d.comb += [
             reader.addr.eq(self.read_address),
             self.read_data.eq(delayed(m, reader.data, name="read_register")),
-            writer.addr.eq(self.write_address),
-            writer.data.eq(self.write_data),
-            writer.en.eq(self.write),
+            *([] if self._read_only else _write_port(self, memory)),
         ]
         return m
 
@@ -62,9 +62,15 @@ class QuickRam(wiring.Component):
     _SHALLOW = 64
 
     def __init__(
-        self, shape: ShapeLike, depth: int, init: Iterable[int] = (), single_port: bool = False
+        self,
+        shape: ShapeLike,
+        depth: int,
+        init: Iterable[int] = (),
+        single_port: bool = False,
+        read_only: bool = False,
     ) -> None:
         self._shape, self._depth, self._init, self._single_port = shape, depth, init, single_port
+        self._read_only = read_only
         super().__init__(
             {
                 "read_address": In(range(depth)),
@@ -84,16 +90,19 @@ class QuickRam(wiring.Component):
         m.submodules.words = memory = Memory(
             shape=self._shape, depth=self._depth, init=self._init, attrs=attrs
         )
-        reader, writer = memory.read_port(), memory.write_port()
+        reader = memory.read_port()
         m.d.comb += [
             reader.addr.eq(self.read_address),
             reader.en.eq(self.read),
             self.read_data.eq(reader.data),
-            writer.addr.eq(self.write_address),
-            writer.data.eq(self.write_data),
-            writer.en.eq(self.write),
+            *([] if self._read_only else _write_port(self, memory)),
         ]
         return m
+
+
+def _write_port(ram: Ram | QuickRam, memory: Memory) -> list[Any]:
+    port = memory.write_port()
+    return [port.addr.eq(ram.write_address), port.data.eq(ram.write_data), port.en.eq(ram.write)]
 
 
 def written(ram: Ram | QuickRam, address: Any, word: Any, enable: Any) -> list[Any]:

@@ -42,7 +42,7 @@ class Tables:
     def words(self, region: Region, shape: Shape, depth: int, address: Value) -> Any:
         """A word of a long table, `Ram.LATENCY` cycles later."""
         init = (self._contents[region] & (1 << shape.width) - 1).tolist()
-        self._m.submodules[region.name.lower()] = ram = Ram(shape.width, depth, init)
+        self._m.submodules[region.name.lower()] = ram = Ram(shape.width, depth, init, self._sealed(region))
         self._m.d.comb += ram.read_address.eq(address)
         self._m.d.comb += written(ram, self._access.index, self._access.word, self._writes(region))
         return ram.read_data.as_signed() if shape.signed else ram.read_data
@@ -50,7 +50,7 @@ class Tables:
     def entry(self, region: Region, depth: int, address: Value, *names: str, enable: Any = 1) -> Any:
         """These fields of a region's word, or all of them, a cycle later."""
         kept, word, init = self._kept(region, names)
-        ram = QuickRam(kept.size, depth, init)
+        ram = QuickRam(kept.size, depth, init, read_only=self._sealed(region))
         self._m.submodules[f"{region.name.lower()}_{next(iter(kept.members))}"] = ram
         self._m.d.comb += [ram.read_address.eq(address), ram.read.eq(enable)]
         self._m.d.comb += written(ram, self._access.index, word, self._writes(region))
@@ -64,8 +64,11 @@ class Tables:
             self._m.d.sync += register.eq(word)
         return kept(register)
 
+    def _sealed(self, region: Region) -> bool:
+        return self._contents.sealed and region in STRUCTURE
+
     def _writes(self, region: Region) -> Any:
-        return 0 if self._contents.sealed and region in STRUCTURE else writes(self._access, region)
+        return 0 if self._sealed(region) else writes(self._access, region)
 
     def _kept(self, region: Region, names: tuple[str, ...]) -> tuple[data.StructLayout, Value, list[int]]:
         """The fields as the design keeps them: their layout, what the host writes, and their start."""

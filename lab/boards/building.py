@@ -8,16 +8,20 @@ from typing import Any
 from aplysia.boards import catalog, flow
 from aplysia.boards.board import Board
 from aplysia.boards.build import VIVADO_FILES, Build, clocking
+from aplysia.boards.core import MIN_BAUD
 from aplysia.boards.designs import AnyDesign
 from aplysia.boards.estimate import estimate
 from aplysia.boards.families import OpenFamily, Resources
+from aplysia.boards.ports import BAUD_RATES
 from aplysia.golden.errors import Failure, InputError, whole_number
+from aplysia.hdl.link.uart import MIN_CYCLES_PER_BIT
 from aplysia.lab.files import refuse_to_replace, results_folder, write_together
 from aplysia.sim.model_bus import ModelBus
 
 RECORD, RECORD_VERSION = "build.json", 1
 OWN_BOARD = "aplysia_board.py"
 """A copy of the file of a user's own board."""
+_MARGIN = 0.92
 _log = logging.getLogger(__name__)
 
 
@@ -33,7 +37,8 @@ def build(
 ) -> dict[str, Any]:
     """Write a bitstream or a Vivado project, and `RECORD`, which holds the figures returned.
 
-    Raises `Failure`, and leaves no bitstream, if the design does not fit or misses its clock.
+    Raises `Failure`, and leaves no bitstream, if the design does not fit or misses its clock. One with
+    neither a preset nor `mhz`, such as a network's core, first gets a second try at a slower clock.
     """
     routable = isinstance(board.family, OpenFamily)
     names = [board.family.bitstream, RECORD, *([flow.ROUTE_LOG] if routable else VIVADO_FILES)]
@@ -41,6 +46,7 @@ def build(
     earlier = [out / name for name in names] if out else []
     refuse_to_replace(earlier, force)
     whole_number("the placement seed", placement_seed, 1, 2**31 - 1)
+    untried = mhz is None and design.name not in board.presets
     mhz = board.preset(design.name, vars(design.params)).mhz if mhz is None else mhz
     clocking(board, mhz, baud)  # refuses before any hardware is made, which Amaranth would warn is unused
     guess = estimate(design, board.family, board.capacity.block_rams)
@@ -50,11 +56,15 @@ def build(
         raise Failure(f"the design does not fit: {lacking}", block_rams=guess.used.block_rams)
     _log.info("elaborating the design")
     job = Build(design, board, mhz, baud)
+    layout = job.route(placement_seed) if routable else None
+    if layout and untried and layout.fmax_mhz < job.mhz:
+        _log.info("it reaches %.1f MHz, so it is routed again with a slower clock", layout.fmax_mhz)
+        job = Build(design, board, *_slower(board, layout.fmax_mhz, baud))
+        layout = job.route(placement_seed)
     figures: dict[str, Any] = {"version": RECORD_VERSION, "processor": design.name}
     figures["params"] = vars(design.params)
     figures |= {"board": board.name, "clock_mhz": job.mhz, "baud": job.baud, "own_board": bool(own)}
-    if routable:
-        layout = job.route(placement_seed)
+    if layout:
         bitstream = job.bitstream(layout)
         _log.info("counting cycles")
         done = design.work(ModelBus(design.cycle_model()))
@@ -67,12 +77,19 @@ def build(
         }
     else:  # nothing is routed, so there is nothing to report
         figures |= dict.fromkeys(("fmax_mhz", "luts", "block_rams", "synapse_ops_per_second"))
-        figures[f"{design.unit}_per_second"] = None
+        figures |= dict.fromkeys(f"{unit}_per_second" for unit in (design.unit, *design.other_units))
         files = {name: text.encode() for name, text in job.vivado_project().items()}
 
     folder = results_folder(out, "build", names, force)
     write_together(folder, {**files, **own, RECORD: json.dumps(figures, indent=2).encode()})
     return {**figures, "out": str(folder)}
+
+
+def _slower(board: Board, reached: float, baud: int | None) -> tuple[float, int]:
+    """A clock that leaves room for another route's luck, and a baud rate that suits it."""
+    mhz = clocking(board, _MARGIN * reached, MIN_BAUD)[0].mhz
+    usual = (rate for rate in BAUD_RATES if rate <= min(board.baud, mhz * 1e6 / MIN_CYCLES_PER_BIT))
+    return _MARGIN * reached, baud or max(usual)
 
 
 def built(path: Path, board_name: str | None = None) -> tuple[Board, Path]:

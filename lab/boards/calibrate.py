@@ -29,7 +29,8 @@ def fit(samples: Sequence[AnyDesign], board: Board) -> dict[str, dict[str, float
         used = Build(design, board, board.preset(design.name).mhz).count()
         stored = estimate.in_memories(design, board.family)
         print(f"{board.name}: {design}: {used}, in memories {stored}", file=sys.stderr)
-        logic.append((used.luts - stored.luts, used.multipliers))
+        others = np.sum([stored, *(estimate.logic(part, board.family) for part in design.within())], axis=0)
+        logic.append(np.subtract(used, others)[::2])
         totals.append(used.luts)
     amounts = np.array([list(design.features().values()) for design in samples], float)
     weights = 1 / np.array(totals)[:, np.newaxis]
@@ -53,4 +54,4 @@ def main(processors: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or designs.names())
+    main(sys.argv[1:] or sorted(designs.names(), key=lambda name: bool(choose(name, {}).within())))

@@ -64,7 +64,7 @@ def build_preset(name: str, processor: str) -> Result | None:
     """Build a preset, with more seeds if it has a target. A Vivado project has no result."""
     board = catalog.find(name)
     preset = board.presets[processor]
-    design = requested(processor, {}, preset.params)
+    design = requested(processor, preset.params)
     with tempfile.TemporaryDirectory() as folder:
         figures = build(design, board, placement_seed=SEEDS[0], out=Path(folder))
     if not isinstance(board.family, OpenFamily):

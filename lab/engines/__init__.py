@@ -54,6 +54,10 @@ class Engine:
         """The `chosen` parameters, with the engine's own sizes, if it has any, for those left open."""
         return dict(chosen)
 
+    def holds(self, kind: type[AnyDesign]) -> bool:
+        """Whether it already has a design of that kind, and could run no other."""
+        return False
+
     def reserved(self) -> AbstractContextManager[object]:
         """A block in which `sizes` and then `open` share one connection."""
         return nullcontext()

@@ -13,6 +13,8 @@ from aplysia.lab.engines import Engine, EngineOptions
 
 SIMULATED = "sim://"
 """By itself, a port with a simulated board that holds whichever design is asked for."""
+SIMULATED_CORE = f"{SIMULATED}classifier"
+"""One that holds the classifier core of whichever network is asked for."""
 
 
 @dataclass(unsafe_hash=True)
@@ -37,7 +39,7 @@ class OnBoard(Engine):
         return link
 
     def sizes(self, kind: type[AnyDesign], chosen: Mapping[str, Any]) -> dict[str, Any]:
-        if self.port == SIMULATED:
+        if self.port in (SIMULATED, SIMULATED_CORE):
             return dict(chosen)
         with ExitStack() as cleanup:
             link = self._reserved or cleanup.enter_context(closing(self.attach()))
@@ -48,9 +50,20 @@ class OnBoard(Engine):
         suits = "cells" not in own or chosen.get("cells", own["cells"]) in (own["cells"], [own["cells"]])
         return (own if suits else {}) | dict(chosen)
 
+    def holds(self, kind: type[AnyDesign]) -> bool:
+        with self.reserved():
+            return (
+                self.port == SIMULATED_CORE
+                if self._reserved is None
+                else self._reserved.identity.processor == kind.name
+            )
+
     @contextmanager
     def reserved(self) -> Iterator[None]:
-        self._reserved = None if self.port == SIMULATED else self.attach()
+        if self._reserved or self.port in (SIMULATED, SIMULATED_CORE):
+            yield
+            return
+        self._reserved = self.attach()
         try:
             yield
         finally:
@@ -64,7 +77,7 @@ class OnBoard(Engine):
         if port.startswith(SIMULATED):
             from aplysia.sim.protocol_sim import url
 
-            if port == SIMULATED:
+            if port == SIMULATED or (port == SIMULATED_CORE and design and design.name == "classifier"):
                 port = url(design or choose("temperon", {}))
         link, self._reserved = self._reserved or connect(port, self.baud), None
         with ExitStack() as on_failure:

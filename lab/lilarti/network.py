@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from aplysia.golden.classifier.trained import Samples
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.coding import Coding, Reals
@@ -25,6 +26,7 @@ from aplysia.lab.lilarti.sized import genome_for, grow_sized
 from aplysia.lab.lilarti.tables import table_coding, table_net
 from aplysia.lab.lilarti.training import CutShort, Record, train
 
+KEPT_SAMPLES = 32
 BLOCK_VALUES = 1 << 16
 """Values are scaled this many at a time, since that takes ten times their memory."""
 
@@ -47,6 +49,8 @@ class Network:
     """In a network that release 0.1.0 saved, the real numbers that it learned by. `coding` is near them."""
     columns: NDArray[Any] | None = None
     """In a stream's network, the running means and variances from which `coding` comes."""
+    samples: Samples | None = None
+    """A few that it was trained on, on which the speed of its classifier core is counted."""
 
     @classmethod
     def for_data(
@@ -99,12 +103,7 @@ class Network:
 
     def examples(self, values: ArrayLike, labels: Ints | None = None) -> Ints:
         """Rows of EXT for a data frame, rows or images in their units. Labels press the keys that teach."""
-        array, size = values_like(self.form.recipe, values), self.form.recipe.size
-        if array.shape[1:] not in ((size,), self.form.recipe.shape):
-            raise InputError(
-                f"the network takes examples of {size:,} values, one a row, not the shape {array.shape}"
-            )
-        rows, step = array.reshape(-1, size), 1 + BLOCK_VALUES // size
+        rows, step = self._rows(values), 1 + BLOCK_VALUES // self.form.recipe.size
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
         return np.concatenate(
             [
@@ -113,8 +112,20 @@ class Network:
             ]
         )
 
+    def words(self, values: ArrayLike) -> Ints:
+        """The same values as raw samples: the whole numbers that a classifier core takes."""
+        return self.coding.words(self._rows(values))
+
+    def _rows(self, values: ArrayLike) -> Reals:
+        array, size = values_like(self.form.recipe, values), self.form.recipe.size
+        if array.shape[1:] not in ((size,), self.form.recipe.shape):
+            raise InputError(
+                f"the network takes examples of {size:,} values, one a row, not the shape {array.shape}"
+            )
+        return array.reshape(-1, size)
+
     def coded_examples(self, words: Ints, labels: Ints | None = None) -> Ints:
-        """The same for raw samples, as a classifier core takes them."""
+        """Rows of EXT for raw samples."""
         return self.ports.examples(self.coding.outputs(words), labels)
 
     def for_core(self) -> "Network":
@@ -161,7 +172,11 @@ class Network:
         changes: dict[str, Any] = limits
         record = copy.deepcopy(self.record)  # a run that fails must not leave the record ahead of the net
         record.plan = replace(record.plan, **changes)
-        examples = self.examples(data.values, labels)
+        examples, kept = (
+            self.examples(data.values, labels),
+            slice(None, None, -(-len(data) // KEPT_SAMPLES) or 1),
+        )
+        self.samples = Samples(self.words(data.values[kept]), labels[kept])
         try:
             self.net, self.record = train(self.net, examples, record, engine, progress), record
         except CutShort as cut:

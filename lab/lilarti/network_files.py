@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
+from aplysia.golden.classifier.trained import Samples
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.coding import Coding
 from aplysia.golden.lilarti.genome import FULL_CATALYST, Genome
@@ -20,7 +21,7 @@ from aplysia.lab.files import Archive, refuse_to_replace, save_archive
 from aplysia.lab.lilarti.averaging import Average
 from aplysia.lab.lilarti.datasets import Form
 from aplysia.lab.lilarti.genomes import toml as genome_toml
-from aplysia.lab.lilarti.network import Network
+from aplysia.lab.lilarti.network import KEPT_SAMPLES, Network
 from aplysia.lab.lilarti.scaling import Scaling
 from aplysia.lab.lilarti.training import Record
 
@@ -38,10 +39,11 @@ class _About:
     scaling: Scaling | None = None
     success: tuple[Annotated[int, Meta(ge=0, lt=2**11)], Annotated[int, Meta(ge=0, lt=2**16)]] = (0, 0)
     stream: bool = False
+    samples: bool = False
 
 
 def save_network(network: Network, path: str | Path, force: bool = False) -> None:
-    """Write the whole state, but none of the examples. A file that exists is replaced only with `force`."""
+    """Write the whole state, with its few `samples`. A file that exists is replaced only with `force`."""
     refuse_to_replace([Path(path)], force)
     genome, coding = genome_toml.format_genome(network.net.genome), network.coding
     about = _About(genome, network.form, network.record, coding.bits, network.scaling, network.net.success)
@@ -52,6 +54,8 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> Non
         arrays |= {name: np.asarray(getattr(about.record.average, name)) for name in _AVERAGE}
         about.record = copy.copy(about.record)
         about.record.average = None
+    if network.samples:
+        about.samples, arrays = True, arrays | network.samples._asdict()
     save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), arrays)
 
 
@@ -60,12 +64,14 @@ def load_network(path: str | Path) -> Network:
     saved = archive.about(KIND, VERSION)
     arrays = {field.name: archive.array(field.name) for field in fields(Wiring)}
     coded = [] if saved.get("scaling") else [archive.array(name) for name in _CODING]
+    samples = Samples(*map(archive.array, Samples._fields)) if saved.get("samples") else None
     try:
         about = msgspec.convert(saved, _About)
-        net = _checked(genome_toml.parse(about.genome), Wiring(**arrays))
+        net = checked_net(genome_toml.parse(about.genome), Wiring(**arrays))
         net = replace(net, success=Success(*about.success))
         coding = _converted(about.scaling, net, about.form) if about.scaling else Coding(about.bits, *coded)
-        network = Network(net, about.form, coding, about.record, about.scaling)
+        _check_samples(samples, coding, about.form)
+        network = Network(net, about.form, coding, about.record, about.scaling, samples=samples)
     except (msgspec.ValidationError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     if about.stream:
@@ -88,6 +94,14 @@ def load_network(path: str | Path) -> Network:
     return network
 
 
+def _check_samples(samples: Samples | None, coding: Coding, form: Form) -> None:
+    if samples is not None:
+        shape, labels = (len(coding.outputs(samples.words)), len(form.classes)), samples.labels
+        fine = labels.dtype.kind in "iu" and labels.shape == shape and 0 < len(labels) <= KEPT_SAMPLES
+        if not fine or np.any((labels < 0) | (labels >= [len(names) for names in form.classes])):
+            raise InputError("its `labels` array does not fit its samples")
+
+
 def _converted(scaling: Scaling, net: Net, form: Form) -> Coding:
     ports = Ports.of(net)
     if len(scaling.origin) != len(scaling.factor) or scaling.sensors != len(ports.inputs):
@@ -95,7 +109,7 @@ def _converted(scaling: Scaling, net: Net, form: Form) -> Coding:
     return scaling.coding(form.pixels, ports.limits[ports.inputs])
 
 
-def _checked(genome: Genome, wiring: Wiring) -> Net:
+def checked_net(genome: Genome, wiring: Wiring) -> Net:
     """The net, if the connections are such as the genome could have. Compiled code checks no index."""
 
     def require(name: str, fine: object) -> None:

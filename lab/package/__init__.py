@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aplysia.boards import catalog
 from aplysia.boards.designs import AnyDesign
 from aplysia.boards.package import STREAMS, Package
 from aplysia.boards.package.buses import BRIDGES, Bridged
-from aplysia.boards.package.render import Loaded, render
+from aplysia.boards.package.render import render
 from aplysia.boards.package.streams import Streams, Vectors, request_beats, word_beats
 from aplysia.golden.bus import REQUEST
+from aplysia.golden.errors import InputError
 from aplysia.golden.host import Trace
-from aplysia.golden.lilarti.compiler import compiled
+from aplysia.lab.classifier.network import Saved
+from aplysia.lab.classifier.sizing import check_fit
 from aplysia.lab.designs import requested
 from aplysia.lab.files import refuse_to_replace, results_folder, write_together
-from aplysia.lab.lilarti.network import Network
-from aplysia.lab.lilarti.network_files import load_network
-from aplysia.lab.package.network import host_recipe
 from aplysia.sim.model_bus import ModelBus
 
 
@@ -42,19 +42,23 @@ def write_verilog(
     weights: ArrayLike | str | PathLike[str] | None = None,
     seed: int | None = None,
     decimal: str | None = None,
-    network: Network | str | PathLike[str] | None = None,
+    network: Saved | None = None,
+    board: str | None = None,
     force: bool = False,
     **design: Any,
 ) -> Written:
     """Write a design to `out`, or else to a new folder in `runs/`.
 
     A Temperon powers up with `weights` (an array or a file), or else with weights drawn by `seed`.
-    LILARTI is sized for `network` (an object or a file), and comes with the requests that load it.
-    Other keywords are those of `TemperonParams` or `LilartiParams`.
+    With `network` (an object or a file), LILARTI becomes a classifier core that holds it: the smallest,
+    or the fastest that fits `board`. Other keywords are the design's parameters.
     """
-    if network is not None:
-        network = (network if isinstance(network, Network) else load_network(Path(network))).for_core()
-    made = requested(processor, design, weights=weights, seed=seed, decimal=decimal, network=network)
+    if board is not None and network is None:
+        raise InputError("--board sizes a core for a network, so it needs --network")
+    target = None if board is None else catalog.find(board)
+    made = requested(processor, design, target, weights=weights, seed=seed, decimal=decimal, network=network)
+    if target:
+        check_fit(made, target)
     package = Package(
         design=made, prefix=processor if prefix is None else prefix, reset=reset, bare=bare, bus=bus
     )
@@ -63,12 +67,8 @@ def write_verilog(
 
     inner, rng = made.bare() if bare else made.hardware(), np.random.default_rng(0)
     hardware = Bridged(inner, BRIDGES[bus]()) if package.has_driver else Streams(inner)
-    vectors, loaded = made.bare_vectors(rng) if bare else trial_vectors(made, rng), None
-    if network is not None:
-        image = compiled(network.net, made.params.lanes)
-        loaded = Loaded(request_beats(image.requests()), host_recipe(network, image))
-        vectors = vectors._replace(inputs=vectors.inputs[len(loaded.requests) :])
-    texts = render(package, hardware, vectors, loaded)
+    vectors = made.bare_vectors(ModelBus(made.cycle_model()), rng) if bare else trial_vectors(made, rng)
+    texts = render(package, hardware, vectors)
     folder = results_folder(folder, "verilog", texts, force)
     # An earlier package's requests would load its network into the wrong design.
     write_together(folder, {name: text.encode() for name, text in texts.items()}, package.places)

@@ -2,13 +2,17 @@
 
 from aplysia.boards import designs
 from aplysia.golden.errors import InputError
+from aplysia.sim.regress.classifier import tests as classifier_tests
 from aplysia.sim.regress.generic import suite_for
 from aplysia.sim.regress.lilarti import tests as lilarti_tests
 from aplysia.sim.regress.link import tests as link_tests
 from aplysia.sim.regress.suite import Suite
 from aplysia.sim.regress.temperon import tests as temperon_tests
 
-SUITES = {module.SUITE.name: module.SUITE for module in (temperon_tests, lilarti_tests, link_tests)}
+SUITES = {
+    module.SUITE.name: module.SUITE
+    for module in (temperon_tests, lilarti_tests, link_tests, classifier_tests)
+}
 SUITES |= {name: suite_for(name) for name in designs.names() if name not in SUITES}
 
 

@@ -2,11 +2,11 @@
 
 from aplysia.golden.errors import Failure
 from aplysia.sim.executor import Executor
-from aplysia.sim.formal import lilarti, temperon
+from aplysia.sim.formal import classifier, lilarti, temperon
 from aplysia.sim.formal.proof import Result
 from aplysia.sim.signoff.stage import Section, remembered, table
 
-PROOFS = {proof.name: proof for part in (temperon, lilarti) for proof in part.PROOFS}
+PROOFS = {proof.name: proof for part in (temperon, lilarti, classifier) for proof in part.PROOFS}
 
 
 def _result(name: str) -> Result:

@@ -1,14 +1,19 @@
 """The files that the manual's examples expect a reader to have."""
 
+import shutil
+
 import numpy as np
 import pytest
 import soundfile
 from sklearn.datasets import load_wine
 
+from .manual import ROOT
+
 
 @pytest.fixture
 def readers_files(tmp_path):
     """Wine is scikit-learn's; the rest is synthetic."""
+    shutil.copy(ROOT / "examples/table/machines.csv", tmp_path)
     rng, wine = np.random.default_rng(0), load_wine()
     table = np.column_stack([wine.target, rng.integers(3, size=len(wine.target)), wine.data])
     header = ",".join(["cultivar", "taster", *wine.feature_names])

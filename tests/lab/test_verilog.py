@@ -19,8 +19,8 @@ from aplysia.boards.designs import choose
 from aplysia.boards.package import Package
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
-from aplysia.golden.lilarti.cycles.processor import DitherCycles
 from aplysia.golden.lilarti.formats import Criterion
+from aplysia.lab.designs import requested
 from aplysia.lab.lilarti.engine import running
 from aplysia.sim import axis
 from aplysia.sim.checker import tools
@@ -235,8 +235,8 @@ def test_a_host_that_follows_the_guide_recognises_and_teaches_as_the_network_doe
     """It knows only the package's files. The testbench holds the Verilog to the model used here."""
     guide, about = (folder / "module.md").read_text(), json.loads((folder / "module.json").read_text())
     at = {name: int(address, 16) for address, name in re.findall(r"\| `(0x\w+)` \| (\w+)", guide)}
-    _, inputs, rest, ramps, [question] = about["network"].values()
-    model = DitherCycles(Package.read(folder / "module.json").design.params)
+    inputs, rest, ramps, [question] = map(about["network"].get, ("inputs", "rest", "ramps", "questions"))
+    model = requested("lilarti", {"lanes": 3}, network=network).cycle_model()
 
     def send(*requests):
         trace = model.run(new_host(np.concatenate(requests)), 20_000)
@@ -274,6 +274,15 @@ def test_a_host_that_follows_the_guide_recognises_and_teaches_as_the_network_doe
     for values, [label] in zip(data.values, wrong, strict=False):
         present(values, label)
     assert [present(values) for values in data.values] == after != before
+
+
+def test_a_bare_classifier_passes_its_testbench_and_an_outside_client(network, tmp_path):
+    api.write_verilog("lilarti", tmp_path, prefix="x", network=network, bare=True)
+    assert simulate(tmp_path, "x")[1].startswith("PASS")
+    assert call(tmp_path, "verilator --lint-only -Wall --timing x.vlt tb/*.v rtl/*.v")[0] == 0
+    assert axis.run("icarus", tmp_path / "x.json", tmp_path, 0.4, 0.6) == 1
+    edit(tmp_path / "rtl/x_axis.v", ".s_axis_tuser(s_axis_tuser)", ".s_axis_tuser(s_axis_tuser & ~18'd1)")
+    assert "in the model" in simulate(tmp_path, "x")[1]
 
 
 def test_a_temperon_powers_up_with_the_weights_that_it_is_given(tmp_path):
@@ -339,7 +348,9 @@ def test_the_command_sizes_the_design_and_replaces_nothing_unasked(aplysia, netw
         (["temperon", "--weights", "w.csv"], "w.csv"),
         (["temperon", "--network", "network.npz"], "for lilarti"),
         (["lilarti", "--seed", 1], "for temperon"),
-        (["lilarti", "--bare"], "no bare form"),
+        (["lilarti", "--bare"], "--network"),
+        (["lilarti", "--board", "icebreaker"], "needs --network"),
+        (["lilarti", "--network", "network.npz", "--width", 4], "a width of"),
         (["lilarti", "--instructions", 4], "too small"),
         (["lilarti", "--network", "network.npz", "--rows", 2], "needs rows"),
     ],

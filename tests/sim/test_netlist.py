@@ -7,7 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
 
+from aplysia import Data
+from aplysia.boards import catalog
 from aplysia.boards.designs import design_of
 from aplysia.boards.designs.lilarti import LilartiDesign, Task
 from aplysia.golden.host import new_host
@@ -19,6 +22,8 @@ from aplysia.golden.lilarti.genome import MAX_OUTPUT
 from aplysia.golden.lilarti.genome.random import random_genome
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.temperon.params import TemperonParams
+from aplysia.lab.classifier.sizing import network_for
+from aplysia.lab.designs import requested
 from aplysia.sim.checker.mismatch import Mismatch
 from aplysia.sim.netlist import Netlist
 from aplysia.sim.twin import Twin
@@ -118,3 +123,21 @@ def test_the_temperon_matches(family, simulator):
         if simulator == "verilator":
             design.exercise(Twin(design.model(), design.driver(bus)), rng)
         print(f"{bus.cycles_checked:,} cycles")
+
+
+@pytest.mark.signoff
+def test_a_classifier_answers_from_power_up_and_learns_as_the_model_does():
+    training, unseen = Data.of(*load_wine(return_X_y=True)).split()
+    network = network_for(training, icebreaker := catalog.find("icebreaker"))
+    network.train(training)
+    design = requested("lilarti", {}, icebreaker, network)
+    netlist = Netlist.of(design, "ice40")
+    assert kinds(netlist) >= BLOCKS
+    with closing(
+        Twin(design.model(), design.driver(netlist.lock_step("verilator", design.cycle_model())))
+    ) as core:
+        words = network.words(unseen.values)
+        assert np.array_equal(core.answer(words).classes, network.recognize(unseen.values))
+        core.answer(words, np.roll(unseen.labels, 1))
+        assert not np.array_equal(core.read().wiring.weight, network.net.wiring.weight)
+        print(f"{core.cycles_checked:,} cycles")

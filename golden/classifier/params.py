@@ -1,0 +1,28 @@
+"""The parameters of a classifier core. All the rest follows from the network that it holds."""
+
+from dataclasses import dataclass, fields
+
+from aplysia.golden.errors import InputError
+from aplysia.golden.lilarti.params import LilartiParams
+from aplysia.golden.params import parameter
+
+WIDTHS = (1, 2, 4)
+"""How many inputs a beat may carry. Four pixels fill a word of the register bus."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifierParams(LilartiParams):
+    """Those of its dither processor, and two more."""
+
+    width: int = parameter(1, "pixels in each beat of a sample: 1, 2 or 4", 1, max(WIDTHS))
+    synthetic: int = parameter(1, "draws the network of a core that is given none", 0, 2**31 - 1)
+    """It is 0 in a core that holds a user's network."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.width not in WIDTHS:
+            raise InputError(f"width must be 1, 2 or 4, not {self.width}")
+
+    @property
+    def processor(self) -> LilartiParams:
+        return LilartiParams(**{field.name: getattr(self, field.name) for field in fields(LilartiParams)})
