@@ -44,7 +44,7 @@ function showIntro() {
   write("about-turtles", `${turtles() > 1 ? several : "Cells 0 and 1 drive the turtle"}: one alone turns it, and both move it forward.`);
   write("about-learning", frame.learning ? RULES[frame.reward ? "reward" : "thesis"] : "Learning is off, so the weights stay as they are.");
   write("reward", `Reward: ${frame.reward ? "on" : "off"}`);
-  $("reward").ariaPressed = frame.reward;
+  Object.assign($("reward"), { ariaPressed: frame.reward, disabled: turtles() > 1 || !frame.dot });
 }
 
 function showLamps() {
