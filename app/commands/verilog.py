@@ -9,7 +9,6 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from aplysia.boards import catalog
-from aplysia.boards.package import BUSES, STREAMS
 from aplysia.commands import Report, add_design, add_out, add_start, chosen_design, chosen_start, speed_lines
 from aplysia.commands.estimate import of_core
 
@@ -17,6 +16,8 @@ _OPTIONS = ("prefix", "reset", "bare", "bus", "board", "force")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    from aplysia.boards.package import BUSES, STREAMS
+
     add_design(parser)
     add = parser.add_argument
     add("--prefix", metavar="NAME", help="starts the name of each module and file (default: the processor)")

@@ -74,7 +74,10 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._stream = Stream(network)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Train a new net, until it has learned every row or reached the limit on epochs."""
+        """Train a new net, until it has learned every row or reached the limit on epochs.
+
+        `X` is dense numbers or a data frame, in which values may be missing, and `y` has one label a row.
+        """
         values, labels, recipe = self._checked(X, y, reset=True)
         form = self._start(recipe, unique_labels(labels))
         data = Data(form, values, self._numbered(labels)[:, None], [""] * len(values))
@@ -89,6 +92,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Present these rows once. The first call needs all the `classes`.
 
         Unless `fit` came first, the scaling follows the rows, so the first batch may be small or one-sided.
+        It must, though, show the categories of any column of text.
         """
         if not self.__sklearn_is_fitted__():
             if classes is None:
@@ -133,12 +137,15 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(firing / firing.sum(axis=1, keepdims=True))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class whose neuron fires most. Where RECOGNIZE would not know, the commonest of those tied."""
+        """The class whose neuron fires most. If several tie, it is the commonest of them."""
         strongest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[strongest])
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
-        """Write the network, for `aplysia recognize` on any engine and for `aplysia verilog`."""
+        """Write the network, for `aplysia recognize` on any engine and for `aplysia verilog`.
+
+        If `X` had column names, `aplysia recognize` matches a table's columns by them.
+        """
         check_is_fitted(self)
         save_network(self.network_, Path(path), force)
 

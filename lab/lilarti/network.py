@@ -35,10 +35,12 @@ BLOCK_VALUES = 1 << 16
 class Network:
     """A net, the form and coding of its data, and the record of its latest training.
 
-    training, unseen = load_data("digits").split()
-    network = Network.for_data(training)
-    network.train(training)
-    network.accuracy(unseen)
+    For example::
+
+        training, unseen = load_data("digits").split()
+        network = Network.for_data(training)
+        network.train(training)
+        network.accuracy(unseen)
     """
 
     net: Net
@@ -102,7 +104,7 @@ class Network:
         return Ports.of(self.net)
 
     def examples(self, values: ArrayLike, labels: Ints | None = None) -> Ints:
-        """Rows of EXT for a data frame, rows or images in their units. Labels press the keys that teach."""
+        """The sensors' inputs, a row for each example. With `labels`, they include the keys that teach."""
         rows, step = self._rows(values), 1 + BLOCK_VALUES // self.form.recipe.size
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
         return np.concatenate(
@@ -125,7 +127,7 @@ class Network:
         return array.reshape(-1, size)
 
     def coded_examples(self, words: Ints, labels: Ints | None = None) -> Ints:
-        """Rows of EXT for raw samples."""
+        """The sensors' inputs for raw samples, as `words` gives them."""
         return self.ports.examples(self.coding.outputs(words), labels)
 
     def for_core(self) -> "Network":
@@ -187,7 +189,7 @@ class Network:
         return record
 
     def outputs(self, values: ArrayLike, engine: Where = "golden") -> Ints:
-        """The output neurons' N for each example. No key is pressed, so the net learns nothing."""
+        """What each output neuron gives for each example. The net learns nothing from this."""
         examples = self.examples(values)
         with running(engine, self.net) as runner:
             runner.store(examples)
@@ -199,7 +201,7 @@ class Network:
         return np.where(answers < [len(names) for names in self.form.classes], answers, UNKNOWN)
 
     def names(self, values: ArrayLike, engine: Where = "golden") -> list[str]:
-        """The same in words."""
+        """Each example's answer in words: the name of its class, or "I don't know"."""
         return self.form.names(self.recognize(values, engine))
 
     def accuracy(self, data: Data, engine: Where = "golden") -> float:

@@ -60,6 +60,7 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> Non
 
 
 def load_network(path: str | Path) -> Network:
+    """A network that `save_network` or `aplysia train` wrote, in this release or an earlier one."""
     archive = Archive(Path(path))
     saved = archive.about(KIND, VERSION)
     arrays = {field.name: archive.array(field.name) for field in fields(Wiring)}

@@ -1,6 +1,5 @@
 """Whatever the manual names exists, and its reference pages leave nothing out."""
 
-import inspect
 import json
 import pkgutil
 import re
@@ -17,7 +16,7 @@ from .manual import PAGES, ROOT, Page
 
 OTHER_PROGRAMS = ("verilator ", "vivado ", "pytest ", "ssh ", "pip ")
 COMMANDS = make_parser()._subparsers._group_actions[0].choices
-PYTHON, FORMATS = Page(ROOT / "docs/python.md"), Page(ROOT / "docs/formats.md")
+FORMATS = Page(ROOT / "docs/formats.md")
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=repr)
 
@@ -77,27 +76,10 @@ def test_make_targets_and_extras(page):
         assert set(re.findall(r"(?:aplysia|\.)\[(\w+)\]", code)) <= set(extras), code
 
 
-def entries(heading):
-    """Each name in the first column of the tables under that heading, with the parameters given for it."""
-    tables = re.findall(
-        rf"^\| {heading} \| (?:What it is|Does|Raised for) .*\n.*\n((?:\|.*\n)+)", PYTHON.text, re.MULTILINE
-    )
-    cells = " ".join(row.split("|")[1] for table in tables for row in table.splitlines())
-    return {name: re.findall(r"\w+", given) for name, given in re.findall(r"`(\w+)(\(.*?\))?`", cells)}
-
-
-def test_the_python_page_has_every_public_name_and_no_other():
-    assert sorted(entries("Name")) == package.__all__
-
-
-@pytest.mark.parametrize("owner", [None, "Temperon", "Network", "LilartiClassifier"])
-def test_the_python_page_has_the_real_parameters(owner):
-    listed = entries(f"`{owner}`" if owner else "Name")
-    assert listed
-    for name, given in listed.items():
-        found = getattr(getattr(package, owner) if owner else package, name)
-        if given:
-            assert [word for word in inspect.signature(found).parameters if word in given] == given, name
+@pytest.mark.parametrize("name", package.__all__)
+def test_every_public_name_has_text_for_the_api_reference(name):
+    found = getattr(package, name)
+    assert not callable(found) or found.__doc__
 
 
 def test_the_formats_page_has_the_keys_that_are_written(aplysia):
