@@ -5,7 +5,7 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CONDA_PACKAGES := python=3.12 pip "verilator>=5.036" "iverilog>=12" cxx-compiler make zlib lz4-c
 export PATH := $(VENV)/bin:$(PATH)
 
-.PHONY: browser demo docs fashion-mnist test lint signoff signoff-boards signoff-least pins clean
+.PHONY: browser litex demo docs fashion-mnist test lint signoff signoff-boards signoff-least pins clean
 
 demo: .venv/core.stamp
 	aplysia turtle --seed 27 --steps 12000 --out runs/demo-thesis --force
@@ -24,7 +24,7 @@ lint: .venv/dev.stamp
 	mypy
 	PYTHONPATH=.mypy lint-imports
 
-signoff: .venv/dev.stamp fashion-mnist signoff-boards signoff-least
+signoff: .venv/dev.stamp fashion-mnist litex signoff-boards signoff-least
 	python -m aplysia.sim.signoff docs/verification.md
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest -m signoff -n auto --dist worksteal
 
@@ -56,6 +56,13 @@ browser:
 	@command -v "$${APLYSIA_CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome \
 	|| (apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium) \
 	|| echo "Chromium is missing: run 'sudo make browser' on Debian, or name it in APLYSIA_CHROMIUM" >&2
+
+# examples/litex needs a RISC-V compiler, and two libraries for LiteX's simulator. Only root can install them.
+LITEX_PACKAGES := gcc-riscv64-unknown-elf g++ libevent-dev libjson-c-dev zlib1g-dev
+litex: .venv/dev.stamp
+	@dpkg -s $(LITEX_PACKAGES) >/dev/null 2>&1 \
+	|| (apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(LITEX_PACKAGES)) \
+	|| echo "examples/litex needs these, or your system's like them: sudo apt-get install $(LITEX_PACKAGES)" >&2
 
 # Rewrites the pinned versions from what is installed.
 pins: .venv/dev.stamp

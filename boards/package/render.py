@@ -2,12 +2,15 @@
 
 import json
 import re
+import string
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 from amaranth.lib import wiring
+from numpy.typing import NDArray
 
 from aplysia.boards import designs
 from aplysia.boards.package import BUSES, Package, tables
@@ -27,6 +30,7 @@ _TEMPLATES.filters["comment"] = lambda text: str(text).replace("*/", "* /").repl
 _TEMPLATES.filters["markdown"] = lambda text: re.sub(
     r"([^\w .,=+/-]|_)", r"\\\1", " ".join(str(text).split())
 )
+_PLAIN = frozenset(string.ascii_letters + string.digits + " _-.,=+")
 _TEMPLATED = ("wrapper", "testbench", "instance", "waivers", "fusesoc", "guide", "header", "driver", "litex")
 
 
@@ -79,6 +83,21 @@ def render(package: Package, hardware: wiring.Component, vectors: Vectors) -> di
         texts["load"] = _hexadecimal(loaded.requests)
     texts["manifest"] = json.dumps(manifest, indent=2) + "\n"
     return {package.files[job]: text for job, text in texts.items()}
+
+
+def _c_string(text: object) -> str:
+    """A user's text as a C literal, in UTF-8. Any byte that could mean more than itself goes in octal."""
+    letters = (chr(byte) if chr(byte) in _PLAIN else f"\\{byte:03o}" for byte in str(text).encode())
+    return f'"{"".join(letters)}"'
+
+
+def _stretches(addresses: NDArray[np.uint32]) -> list[tuple[int, int]]:
+    """The first address and the length of each run of consecutive ones."""
+    runs = np.split(addresses, np.flatnonzero(np.diff(addresses) != 1) + 1)
+    return [(int(run[0]), len(run)) for run in runs]
+
+
+_TEMPLATES.filters |= {"c_string": _c_string, "stretches": _stretches}
 
 
 def _hexadecimal(beats: Beats) -> str:

@@ -16,6 +16,7 @@ from aplysia.sim.checker.tools import find
 from aplysia.sim.model_bus import ModelBus
 
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-ffreestanding"]
+REFUSED = -2
 HOOKS = """
 #include <stdint.h>
 uint32_t (*hook)(uint32_t, int, uint32_t);
@@ -66,6 +67,7 @@ def packed(bits):
     "options",
     [
         {"cells": 6, "lanes": 4, "turtles": 2},
+        pytest.param({"cells": 6, "lanes": 4, "reward": True}, marks=pytest.mark.signoff),
         {"cells": 3, "reward": True, "turtle": False, "senses": 25},
         pytest.param({"cells": 35, "fan_out": 4}, marks=pytest.mark.signoff),
         pytest.param({"cells": 33, "lanes": 5, "turtle": False, "senses": 40}, marks=pytest.mark.signoff),
@@ -103,6 +105,64 @@ def test_a_temperon_steps_as_the_model_does_through_a_save_and_a_power_cut(tmp_p
     names = ("weights", "targets" if sparse else "connected", "outputs", "levels", "ages", "pose")
     for name in (*names, "traces", "key"):
         assert np.array_equal(getattr(found, name), getattr(expected, name)), name
+
+
+def check_classifier(cpu):
+    """Answer, learn, save, lose power, load, and go on, all beside the model."""
+    trained, model = cpu.design.trained, cpu.design.model()
+    words, labels = trained.random_samples(np.random.default_rng(0), 12)
+    samples = words.astype(np.int16 if trained.coding.bits == 16 else np.uint8)
+    answers = np.zeros((cpu.constant("QUESTIONS"), 2), np.intc)
+
+    def compare(taught):
+        expected = model.answer(words, labels if taught else None)
+        for row, sample in enumerate(samples):
+            given = ["teach", sample, labels[row].astype(np.intc)] if taught else ["classify", sample]
+            assert cpu(*given, answers) == expected.classes[row, 0]
+            assert answers.T.tolist() == [expected.classes[row].tolist(), expected.strengths[row].tolist()]
+
+    cpu("save", fresh := cpu.words("STATE"))
+    compare(taught=False)
+    compare(taught=True)
+    for no_class in (-1, 65536, max(map(len, trained.classes))):
+        assert cpu("teach", samples[0], np.full(len(answers), no_class, np.intc), None) == REFUSED
+    cpu("save", state := cpu.words("STATE"))
+    assert not np.array_equal(state, fresh)
+    cpu.power_up()
+    assert cpu("load", state) == 0 and cpu("load", fresh ^ (np.arange(len(fresh)) == 0)) == REFUSED
+    compare(taught=True)
+    cpu("save", state)
+    assert np.array_equal(cpu.design.layout.learned(state).wiring.weight, model.read().wiring.weight)
+
+
+def test_a_trained_network_classifies_and_learns_as_the_model_does_and_its_names_stay_text(tmp_path):
+    names, points = ['a "b" \\', "c\n*/ ??/ Ω1"], np.random.default_rng(0).normal(size=(60, 2))
+    data = api.Data.of(points, np.where(points[:, 0] > points[:, 1], *names))
+    network = api.Network.for_data(data, hidden=3)
+    network.train(data, epochs=5)
+    check_classifier(Cpu(tmp_path, "lilarti", network=network, lanes=2))
+
+    (tmp_path / "names.c").write_text(
+        '#include "sw/x.h"\nconst char *names[] = X_CLASS_NAMES;'
+        "double scales[][X_INPUTS] = {X_STEPS, X_OFFSETS};\n"
+    )
+    subprocess.run(
+        [find("cc"), *STRICT, "-shared", "-fPIC", "names.c", "-o", "names.so"], cwd=tmp_path, check=True
+    )
+    library = ctypes.CDLL(str(tmp_path / "names.so"))
+    assert [name.decode() for name in (ctypes.c_char_p * 2).in_dll(library, "names")] == names
+    assert list((ctypes.c_double * 4).in_dll(library, "scales")) == [
+        *network.coding.step,
+        *network.coding.offset,
+    ]
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(
+    "options", designs.find("classifier").samples, ids=lambda options: str(options["lanes"])
+)
+def test_classifiers_of_every_width_and_with_several_questions(tmp_path, options):
+    check_classifier(Cpu(tmp_path, "classifier", **options))
 
 
 @pytest.mark.signoff

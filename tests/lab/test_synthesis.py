@@ -8,6 +8,7 @@ import pytest
 
 import aplysia as api
 from aplysia.boards import designs
+from aplysia.boards.memories import memories
 from aplysia.sim.checker.tools import find
 from aplysia.sim.netlist import cell_models
 from aplysia.sim.yowasp import yosys
@@ -22,16 +23,13 @@ COMMANDS = {
 }
 
 
-def small_network():
-    points = np.random.default_rng(0).random((40, 2))
-    data = api.Data.of(points, points[:, 0] > points[:, 1])
-    network = api.Network.for_data(data, hidden=3)
-    network.train(data, epochs=3)
-    return {"network": network, "lanes": 1}
+def smallest_sample(name):
+    """The one with the least memory, which for most families becomes logic here."""
 
+    def bits(sample):
+        return sum(ram.width * ram.depth for ram in memories(designs.choose(name, sample).hardware()))
 
-def first_sample(name):
-    return small_network() if name == "lilarti" else dict(designs.find(name).samples[0])
+    return min(designs.find(name).samples, key=bits)
 
 
 def check(folder, family, processor, **options):
@@ -66,7 +64,16 @@ def test_weights_that_never_change_and_have_constant_bits(tmp_path):
 
 
 @pytest.mark.signoff
+def test_a_bare_classifier_powers_up_trained(tmp_path):
+    points = np.random.default_rng(0).random((40, 2))
+    data = api.Data.of(points, points[:, 0] > points[:, 1])
+    network = api.Network.for_data(data, hidden=3)
+    network.train(data, epochs=3)
+    check(tmp_path, "ice40", "lilarti", network=network, bare=True)
+
+
+@pytest.mark.signoff
 @pytest.mark.parametrize("family", COMMANDS)
 @pytest.mark.parametrize("name", designs.names())
 def test_every_design_on_every_family(tmp_path, name, family):
-    check(tmp_path, family, name, **first_sample(name))
+    check(tmp_path, family, name, **smallest_sample(name))

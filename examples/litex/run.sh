@@ -1,0 +1,2 @@
+python prepare.py
+python system.py
