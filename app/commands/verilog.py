@@ -27,9 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add(
         "--bus",
-        choices=BUSES,
-        default=STREAMS,
-        help=f"the port that reaches the registers. The last two come with a C driver (default: {STREAMS})",
+        choices=("axi-stream", "axi-lite", "wishbone"),
+        default="axi-stream",
+        help="the port that reaches the registers. The last two come with a C driver (default: axi-stream)",
     )
     add_start(parser)
     add(
