@@ -16,7 +16,6 @@ _OPTIONS = ("prefix", "reset", "bare", "bus", "board", "force")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    from aplysia.boards.package import BUSES, STREAMS
 
     add_design(parser)
     add = parser.add_argument
