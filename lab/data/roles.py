@@ -30,13 +30,13 @@ _LABEL = _SURE_LABEL | {
 }
 _LAST_LABEL = _LABEL | {"y", "kind", "type", "result", "group", "grade", "quality", "digit"}
 _ID = re.compile(
-    r"|unnamed \d+|id .*|(.* )?((user|patient|sample|customer)?id|uid|key|nr|no|serial|rowid|rownames?)"
+    r"|unnamed \d+|id .*|.* n[or]|(.* )?((user|patient|sample|customer|row|u)?id|serial|rownames?)"
 )
 _PERHAPS_ID = re.compile(
-    r"(.* )?([a-z]id|index|idx|number|num|code|row|sample|record|case|subject|patient|obs)"
+    r"(.* )?([a-z]id|index|idx|number|num|n[or]|key|code|row|sample|record|case|subject|patient|obs)"
 )
 _DATE = re.compile(
-    r"(\d{1,4}([-/.])(\d\d?|[a-z]{3})\2\d{1,4}|\d{4}-\d\d"
+    r"(\d{4}[-/.]\w{1,3}[-/.]\d\d?|\d\d?[-/.](\d\d?|[a-z]{3})[-/.]\d{2,4}|\d{4}-\d\d"
     r"|(\d\d? )?[a-z]{3,9}\.? (\d\d?,? )?(19|20)\d\d|\d\d?:\d\d)"
     r"([ t,:].*)?",
     re.IGNORECASE,
@@ -107,14 +107,14 @@ def numbering(column: Column) -> bool | None:
     if column.wordy.any() or len(values) < 2 or not np.isfinite(values).all():
         return False
     steps, enough = np.diff(values), len(values) >= FEW // 2
-    if (values != np.rint(values)).any():  # a clock
-        return None if enough and steps[0] > 0 and np.allclose(steps, steps[0], 1e-3, 0) else False
+    if not column.whole:  # a clock ticks far more evenly than sorted measurements rise
+        return None if enough and np.abs(steps - steps.mean()).mean() < steps.mean() / 3 else False
     ordered = max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9
     different = len(np.unique(values))
     distinct = different >= 0.9 * len(values)
     counts = different == len(values) == np.ptp(values) + 1
-    if column.heading and _ID.fullmatch(heading):
-        return bool(distinct or different > max(FEW, len(values) / 10))
+    if column.heading and _ID.fullmatch(heading) and (distinct or different > max(FEW, len(values) / 10)):
+        return True if distinct or (steps >= 0).all() else None
     if _PERHAPS_ID.fullmatch(heading) and distinct:
         return True if ordered or counts else None if enough else False
     if (counts and enough and (values.min() in (0, 1) or not column.heading)) or (
@@ -126,9 +126,19 @@ def numbering(column: Column) -> bool | None:
     return None if enough and ((distinct and ordered) or crowded) else False
 
 
+def doubt(column: Column, label: Column) -> str | None:
+    """What else a column may be than an input, if that would give the label away."""
+    if numbering(column) is None:
+        return "may be a measurement, or may only number the rows"
+    if len(column) >= FEW and column.whole and (count := _classes(column)) and count == _classes(label):
+        pairs = set(zip(column.words(), label.words(), strict=True))
+        return "may be an input, or the label in other words" if len(pairs) == count else None
+    return None
+
+
 def no_input(column: Column, headed: bool) -> str | None:
     """Why a column can be no input, if that is certain. `headed` says whether the table has a header."""
-    if headed and not column.heading and column.place == 1:
+    if headed and not column.heading and column.place == 1 and column.whole:
         return "it names the rows"
     if not column.wordy.any():
         if not len(column.present):
@@ -188,30 +198,30 @@ def _sorts(column: Column) -> bool:
 def find_label(columns: Sequence[Column], headed: bool) -> Column:
     """The column of classes: one headed as such, or else the last that could be an input."""
     source, rows = columns[0].source, len(columns[0])
+    few = rows < FEW  # too few for the content to show much
     usable = [
         column
         for column in columns
         if _heading(column) in _SURE_LABEL
         or (_heading(column) in _LAST_LABEL and _classes(column))
+        or (few and column.wordy.any())
         or (not no_input(column, headed) and 2 * np.count_nonzero(column.cells) >= rows)
     ]
-    if rows < FEW:  # too few for the content to show much
-        usable = [column for column in columns if column in usable or column.wordy.any()]
     last = (usable or columns)[-1]
+    count, values = _classes(last), last.present
     sure = [column for column in usable if _heading(column) in _SURE_LABEL]
-    if _heading(last) in _LABEL or (_heading(last) in _LAST_LABEL and not sure and _classes(last)):
+    if _heading(last) in _LABEL or (_heading(last) in _LAST_LABEL and not sure and 0 < count <= FEW):
         return last
-    if len(sure) == 1:
+    if len(sure) == 1 and (few or _classes(sure[0]) or not count):
         return sure[0]
-    rivals = [column for column in usable if _heading(column) in _LABEL and _classes(column)]
-    if len(rivals) == 1 and not _classes(last):
+    rivals = sure or [column for column in usable if _heading(column) in _LABEL and _classes(column)]
+    if len(rivals) == 1 and not count:
         return rivals[0]
-    if not rivals and rows >= FEW and not _sorts(last):
+    if not rivals and not few and not _sorts(last):
         rivals = list(filter(_sorts, usable))
-    if not rivals and (rows < FEW or _names_classes(last)):
+    if not rivals and (few or _names_classes(last)):
         return last
     rivals = rivals or [column for column in usable if _names_classes(column)]
-    count, values = _classes(last), last.present
     if not rivals and count and (count <= 10 or (values.min() in (0, 1) and np.ptp(values) == count - 1)):
         return last
     if count and rivals:

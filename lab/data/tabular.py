@@ -45,10 +45,10 @@ def read_training_table(path: Path, choices: Choices, most_rows: int | None = No
             continue
         elif why := "--ignore names it" if column.place in ignored else roles.no_input(column, headed):
             left_out[str(column)] = why
-        elif roles.numbering(column) is None:
+        elif doubt := roles.doubt(column, columns[label - 1]):
             raise InputError(
-                f"{path}: {column} may be a measurement, or may only number the rows, which can give the "
-                f"label away; give --keep {column.place} or --ignore {column.place}"
+                f"{path}: {column} {doubt}, which can give the label away; "
+                f"give --keep {column.place} or --ignore {column.place}"
             )
         else:
             inputs.append(column)

@@ -65,6 +65,8 @@ class Table:
         self.left_out |= {f"row {n}": "a title or units" for n, cells in sample[:start] if cells != header}
 
         self._right = usual(map(extent, body))
+        if header and header[0] == "#" and extent(header) == self._right + 1:
+            header = header[1:]  # NumPy writes it as a comment
         if header and len(header) == self._right - 1 and _row_names(body):
             header = ["", *header]  # R gives its row names no heading
         self._left = min(

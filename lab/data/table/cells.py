@@ -77,6 +77,9 @@ def spelt_alike(words: Sequence[str], known: Sequence[str] = ()) -> list[str]:
     meant = {}
     for word in [*known, *(word for word, _ in Counter(words).most_common())]:
         plain = re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", word).split()))
+        plain = (
+            f"{float(plain):.15g}" if re.fullmatch(r"-?\d\.\d+e\+0\d", plain) else plain
+        )  # from np.savetxt
         key = unicodedata.normalize("NFKC", plain)
         key = key.casefold().removesuffix(".") if len(key) > 2 or key.casefold() == "no" else key
         spellings.setdefault(key, word if word in known else plain)

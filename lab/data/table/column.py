@@ -85,6 +85,11 @@ class Column:
         """The numbers, without the gaps."""
         return np.asarray(self.numbers[~np.isnan(self.numbers)])
 
+    @property
+    def whole(self) -> bool:
+        """Whether none of its numbers has a fraction."""
+        return bool(np.array_equal(self.numbers, np.rint(self.numbers), equal_nan=True))
+
     def words(self, known: Sequence[str] = ()) -> list[str]:
         """Every cell as text, in one spelling, which is that of `known` if it has it. A gap is empty."""
         texts = self.cells.astype(TEXT).tolist()

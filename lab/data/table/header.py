@@ -68,13 +68,8 @@ class Top:
         if headed is False:
             return header, None
         start = header + 1
-        while (
-            first
-            and start < first
-            and self._words(start)
-            and not (self._numbers(start) or self._recurs(start))
-        ):
-            start += 1  # units
+        while start < (first or 0) and not (self._numbers(start) or self._recurs(start)):
+            start += 1  # units, or a ruled line
         return start, rows[header]
 
     def _words(self, row: int) -> int:

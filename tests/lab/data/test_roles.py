@@ -58,6 +58,8 @@ SAME = {
     "label first": TREES[["tree", "a", "b"]].rename(columns={"tree": "Species"}),
     "label between": TREES[["a", "tree", "b"]].rename(columns={"tree": "class"}),
     "two rows of headings": "size,,name\n" + csv(TREES),
+    "NumPy's header": "# " + csv(TREES, sep=" "),
+    "a ruled line": csv(TREES, sep="|").replace("tree\n", "tree\n---|---|---\n"),
     "units": csv(TREES).replace("tree\n", "tree\ncm,cm,-\n"),
     "comments": "# Trees\n# a, b, and the kind\n" + csv(TREES) + "# end\n",
     "two columns of names": csv(first(tag=[f"T{n}" for n in ROWS], by=[f"N{n}" for n in ROWS]), header=False),
@@ -84,8 +86,9 @@ def test_only_the_measurements_are_inputs(form):
         csv(CODED.set_axis(range(3), axis=1)),
         csv(CODED.set_axis([400, 410, "kind"], axis=1)),
         csv(CODED) + f"{A.sum():.2f},{B.sum():.2f},60\n",
+        csv(CODED.astype(float), float_format="%.18e"),
     ],
-    ids=["pandas' numbers", "wavelengths", "sums"],
+    ids=["pandas' numbers", "wavelengths", "sums", "exponents"],
 )
 def test_a_table_of_numbers_alone_has_its_header_and_footer_found(table):
     examples = read_examples(saved(table))
@@ -99,8 +102,10 @@ def test_a_table_of_numbers_alone_has_its_header_and_footer_found(table):
         {"index": ROWS % 5},
         {"salary": RNG.integers(20_000, 90_000, 60)},
         {"x": np.sort(A)},
+        {"NO": (10 * A).round()},
+        {"version": np.tile(["1.2.3", "2.0.1"], 30)},
     ],
-    ids=["refractive index", "small index", "whole numbers", "sorted"],
+    ids=["refractive index", "small index", "whole numbers", "sorted", "nitric oxide", "no date"],
 )
 def test_a_measurement_is_an_input_whatever_its_heading(column):
     assert read_examples(saved(first(**column))).recipe.inputs == (*column, "a", "b")
@@ -114,6 +119,11 @@ def test_a_measurement_is_an_input_whatever_its_heading(column):
         (first(ticket=GAPS).sample(frac=1, random_state=0), "--keep 1 or --ignore 1", {"ignore": 1}, 2),
         (TREES.assign(site=COLOURS), "column 'tree' or column 'site'", {"label": "tree"}, 5),
         (first(time=ROWS / 10), "--keep 1 or --ignore 1", {"keep": 1}, 3),
+        (first(time=ROWS / 10 + A % 0.03), "--keep 1 or --ignore 1", {"ignore": 1}, 2),
+        (first(ID=ROWS * 7 % 31), "--keep 1 or --ignore 1", {"keep": 1}, 3),
+        (first(code=ROWS // 20), "label in other words.* --ignore 1", {"ignore": 1}, 2),
+        (first(label=[f"T{n}" for n in ROWS]), "column 'label' or column 'tree'", {"label": "tree"}, 2),
+        (TREES.assign(y=ROWS % 30), "column 'tree' or column 'y'", {"label": "tree"}, 3),
         (TREES[["tree", "a", "b"]], "though column 'tree' may be; .* --label", {"label": "tree"}, 2),
         (CODED.assign(age=20 + ROWS % 9), "column 'tree' or column 'age'; .* --label", {"label": 3}, 3),
         (TREES.rename(columns={"tree": "class"}).assign(c=COLOURS), "--label", {"label": "class"}, 5),
@@ -121,7 +131,7 @@ def test_a_measurement_is_an_input_whatever_its_heading(column):
         (TREES.assign(a=["<0.1", *A[1:]]), "row 2, column 1 .* --missing", {"missing": "<0.1"}, 3),
         (TREES.assign(a=[f"{a} cm" for a in A]), "cm' is not a number", {"ignore": "a"}, 1),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_two_plausible_readings_stop_and_the_named_option_settles_them(table, question, answer, inputs):
     with pytest.raises(InputError, match=question):
