@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from aplysia.golden.errors import Failure, InputError
 from aplysia.lab.engines import Engine
-from aplysia.lab.files.plots import save_figure
+from aplysia.lab.files import replacing
 from aplysia.lab.files.tables import write_table
 from aplysia.sim.executor import Executor
 
@@ -68,8 +68,9 @@ class Result(NamedTuple):
     cycles_checked: int = 0
 
     def save(self, folder: Path) -> None:
-        write_table(folder / FILES[1], list(self.table[0]), [list(row.values()) for row in self.table])
-        save_figure(self.figure, folder / FILES[0])
+        with replacing(folder / FILES[0]) as figure:  # an earlier one stays until the table is whole too
+            self.figure.savefig(figure)
+            write_table(folder / FILES[1], list(self.table[0]), [list(row.values()) for row in self.table])
 
 
 def names() -> list[str]:

@@ -1,5 +1,6 @@
 """Writing results without losing earlier ones, and the `.npz` archives that hold saved state."""
 
+import errno
 import glob
 import itertools
 import json
@@ -40,6 +41,10 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            error.filename = str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 

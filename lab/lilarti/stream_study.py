@@ -23,9 +23,8 @@ from aplysia.lab.data.tabular import blocks_like
 from aplysia.lab.lilarti.datasets import BUILT_IN, Form, load_data, load_like
 from aplysia.lab.lilarti.lessons import Tally
 from aplysia.lab.lilarti.network import Network
-from aplysia.lab.lilarti.network_files import save_network
 from aplysia.lab.lilarti.stream import Stream, enlarged, stream_network
-from aplysia.lab.lilarti.study import Source, readings
+from aplysia.lab.lilarti.study import Source, keep, readings
 from aplysia.lab.lilarti.training import Record
 from aplysia.sim.interrupts import deferred_interrupt
 
@@ -98,11 +97,11 @@ def stream_study(
         except (Failure, InputError) as error:
             if course.record.presentations == before or getattr(error, "is_mismatch", False):
                 raise
-            save_network(course.stream.network, path, force=True)
+            keep(course.stream.network, path)
             error.args = (f"{error}\nwhat it had learned is saved; go on with --resume {path}",)
             raise
         network, record, seconds = course.stream.network, course.record, time.perf_counter() - began
-        save_network(network, path, force=True)
+        keep(network, path)
     latest = record.tallies[-1 - len(record.tallies) // 10 :]
     return record, {
         "mode": "stream",

@@ -24,6 +24,7 @@ from aplysia.lab.lilarti.training import CutShort
 from aplysia.lab.lilarti.user_data import PICTURE_SIDE
 from aplysia.sim.interrupts import deferred_interrupt
 
+NETWORK, CURVE = "network.npz", "learning-curve.png"
 FIGURE_SIMILARITY = 0.95
 """Any two of the 81 figures differ by more than this on the example's retina, but not on a small one."""
 
@@ -89,6 +90,12 @@ def _retina(genome: Genome) -> tuple[int, int]:
     return genome.sheets[int(net.sheet_of[inputs[0]])].shape
 
 
+def keep(network: Network, path: Path) -> None:
+    """Save a run's network, and remove an earlier run's curve, which would pass for this one's."""
+    save_network(network, path, force=True)
+    path.with_name(CURVE).unlink(missing_ok=True)
+
+
 def study(
     network: Network, training: Data, unseen: Data, engine: LilartiRunner, plan: Mapping[str, Any], path: Path
 ) -> dict[str, Any]:
@@ -101,13 +108,13 @@ def study(
             if not (network.record and network.record.tallies and network.record.ending == "interrupted"):
                 raise
         except CutShort as cut:
-            save_network(network, path, force=True)
+            keep(network, path)
             raise Failure(
                 f"{cut}\nwhat it had learned is saved; go on with --resume {path}", **cut.figures
             ) from None
         seconds, record = time.perf_counter() - began, network.record
         assert record is not None
-        save_network(network, path, force=True)
+        keep(network, path)
     if stop.is_set() and record.ending != "interrupted":
         raise KeyboardInterrupt
     scores: dict[str, Any] = {"train_accuracy": None, "test_accuracy": None}

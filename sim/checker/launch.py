@@ -46,6 +46,8 @@ def launch(
         "COCOTB_TOPLEVEL": build.top,
         "COCOTB_TEST_MODULES": module,
         "COCOTB_RESULTS_FILE": _RESULTS,
+        "COCOTB_LOG_LEVEL": "WARNING",  # so that the end of the log is about the design
+        "GPI_LOG_LEVEL": "WARNING",
         "COCOTB_REWRITE_ASSERTION_FILES": "",
         "COCOTB_TRUST_INERTIAL_WRITES": str(int(build.simulator == "verilator")),
     }

@@ -220,7 +220,7 @@ class CocotbPlayer(Player):
             try:
                 self._channel.recv_bytes()
             except (EOFError, ConnectionError):
-                raise Failure(f"the simulator has stopped:\n{last_words(self._folder)}") from None
+                raise Failure(f"the simulator has stopped\n{last_words(self._folder)}".strip()) from None
             self._owed -= 1
 
 

@@ -4,9 +4,11 @@ import dataclasses
 import errno
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import aplysia as api
 from aplysia.boards.drivers.lilarti import LilartiDriver
@@ -15,6 +17,7 @@ from aplysia.golden.lilarti.fast import PassModel
 from aplysia.golden.temperon.fast import Model
 from aplysia.lab import files
 from aplysia.lab.engines import ENGINES, Engine
+from aplysia.lab.experiments import Result
 from aplysia.lab.lilarti import study
 from aplysia.lab.temperon import recording
 from aplysia.sim.model_bus import ModelBus
@@ -148,12 +151,25 @@ def test_what_a_killed_run_left_is_cleared_away(aplysia):
     assert sorted(path.name for path in Path("a").iterdir()) == [".mine", "run.npz"]
 
 
+def fill_up(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_a_full_disk_leaves_no_earlier_picture_beside_new_results(aplysia, monkeypatch):
+    monkeypatch.setattr(Figure, "savefig", fill_up)
+    Path("a").mkdir()
+    for name in ("learning-curve.png", "figure.png", "table.csv"):
+        Path("a", name).write_text("earlier")
+    assert "a/learning-curve.png: No space" in aplysia(*TRAIN, "--out", "a", "--force").err
+    assert Path("a/network.npz").exists() and not Path("a/learning-curve.png").exists()
+    with pytest.raises(OSError, match="No space"):
+        Result.save(SimpleNamespace(figure=Figure(), table=[{"seed": 1}]), Path("a"))
+    assert Path("a/table.csv").read_text() == Path("a/figure.png").read_text() == "earlier"
+
+
 def test_a_full_disk_leaves_the_earlier_package_whole(aplysia, monkeypatch):
     def contents():
         return {path: path.read_bytes() for path in Path("ip").rglob("*") if path.is_file()}
-
-    def fill_up():
-        raise OSError(errno.ENOSPC, "No space left on device")
 
     aplysia("verilog", "temperon", "--cells", 2, "--no-turtle", "--bare", "--out", "ip")
     before = contents()
