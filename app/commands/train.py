@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from aplysia.lab.lilarti.network import Network
     from aplysia.lab.lilarti.study import Source
 
+NETWORK = "network.npz"
 MOST_CLASSES_SHOWN = 20
 _CHECKED = "{cycles_checked:,} clock cycles checked against the model, with no mismatch"
 
@@ -66,7 +67,7 @@ def run(args: Namespace) -> Report:
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.files import refuse_to_replace, results_folder
     from aplysia.lab.lilarti.engine import open_engine
-    from aplysia.lab.lilarti.study import CURVE, NETWORK, readings, study
+    from aplysia.lab.lilarti.study import CURVE, readings, study
 
     names = [NETWORK, CURVE, *(("waves.fst", "waves.vcd") if args.waves else ())]
     # To resume a network into its own folder is to ask for its replacement.
@@ -117,7 +118,7 @@ def _stream(args: Namespace, names: list[str], force: bool) -> Report:
     from aplysia.lab.lilarti.engine import open_engine
     from aplysia.lab.lilarti.genomes import read_genome
     from aplysia.lab.lilarti.stream_study import new_stream, stream_study
-    from aplysia.lab.lilarti.study import CURVE, NETWORK
+    from aplysia.lab.lilarti.study import CURVE
 
     for name in ("epochs", "passes", "similarity", "test"):
         if getattr(args, name) is not None:

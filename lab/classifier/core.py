@@ -12,7 +12,6 @@ from aplysia.golden.classifier.model import ClassifierRunner, Model
 from aplysia.golden.classifier.params import ClassifierParams
 from aplysia.golden.errors import Failure, InputError
 from aplysia.golden.lilarti.net import Ints
-from aplysia.golden.lilarti.ports import UNKNOWN
 from aplysia.lab.classifier.network import Saved, brought_home, for_core, opened
 from aplysia.lab.classifier.sizing import sized
 from aplysia.lab.engines import Engine, EngineOptions, OnEngine, find_engine
@@ -62,10 +61,8 @@ class Core(OnEngine[ClassifierRunner]):
 
     def teach(self, data: Data) -> Ints:
         """Answer each example in turn, and then learn it. Returns those answers."""
-        labels = self._network.labels(data)
-        if len(strange := np.argwhere(labels == UNKNOWN)):
-            raise InputError(f"{data.origins[strange[0, 0]]} has a label for which the network has no output")
-        return self._runner.answer(self._network.words(data.values), labels).classes
+        values, labels = self._network.lessons(data)
+        return self._runner.answer(self._network.words(values), labels).classes
 
     def fetch(self) -> Network:
         """The network with all that the core has learned."""

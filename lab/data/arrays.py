@@ -87,7 +87,26 @@ def values_like(recipe: Recipe, values: Any) -> Reals:
             return checked_values(array)  # it is encoded already, as the values of `Data` are
         if recipe.size == len(recipe.inputs) and not np.isnan(array).any():
             return array
-    columns = _columns(values, recipe.missing)
+    return _encoded(_columns(values, recipe.missing), recipe)
+
+
+def recoded(values: Reals, theirs: Recipe, ours: Recipe) -> Reals:
+    """A table that was encoded on its own, with our order of columns, our categories and our medians."""
+    alike = (theirs.inputs, theirs.encodings) == (ours.inputs, ours.encodings)
+    if alike or not (theirs.encodings and ours.inputs and (theirs.named or any(theirs.flags))):
+        return values
+    columns, first, rows = [], 0, np.arange(1, len(values) + 1)
+    for place, (name, how) in enumerate(zip(theirs.inputs, theirs.encodings, strict=True), 1):
+        part = values[:, first : (first := first + width([how]))]
+        if how.categories:
+            cells = np.array([*how.categories, "(rare)"], TEXT)[np.c_[part, ~part.any(axis=1)].argmax(axis=1)]
+        else:
+            cells = np.where(part[:, 1:].any(axis=1), np.nan, part[:, 0])
+        columns.append(Column.of(name * theirs.named, place, "the data", rows, cells, missing=ours.missing))
+    return _encoded(columns, ours)
+
+
+def _encoded(columns: list[Column], recipe: Recipe) -> Reals:
     if recipe.named and any(column.heading for column in columns):
         columns = named_inputs(columns, recipe)
     elif len(columns) != len(recipe.input_names):

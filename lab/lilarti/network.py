@@ -16,7 +16,7 @@ from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.ports import Ports
-from aplysia.lab.data.arrays import values_like
+from aplysia.lab.data.arrays import recoded, values_like
 from aplysia.lab.lilarti import images, probing
 from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form
 from aplysia.lab.lilarti.engine import Where, running
@@ -168,17 +168,12 @@ class Network:
             raise InputError("the network has not been trained, so there is nothing to resume")
         if set(limits) - {"epochs", "passes"}:
             raise InputError("only epochs and passes can change when training resumes")
-        labels = self.labels(data)
-        if len(strange := np.argwhere(labels == UNKNOWN)):
-            raise InputError(f"{data.origins[strange[0, 0]]} has a label for which the network has no output")
+        values, labels = self.lessons(data)
         changes: dict[str, Any] = limits
         record = copy.deepcopy(self.record)  # a run that fails must not leave the record ahead of the net
         record.plan = replace(record.plan, **changes)
-        examples, kept = (
-            self.examples(data.values, labels),
-            slice(None, None, -(-len(data) // KEPT_SAMPLES) or 1),
-        )
-        self.samples = Samples(self.words(data.values[kept]), labels[kept])
+        examples, kept = self.examples(values, labels), slice(None, None, -(-len(data) // KEPT_SAMPLES) or 1)
+        self.samples = Samples(self.words(values[kept]), labels[kept])
         try:
             self.net, self.record = train(self.net, examples, record, engine, progress), record
         except CutShort as cut:
@@ -210,7 +205,15 @@ class Network:
             raise InputError("there are no examples to test on")
         if ((labels := self.labels(data)) == UNKNOWN).all():
             raise InputError("none of these examples' labels is a class of this network")
-        return share_right(self.recognize(data.values, engine), labels)
+        values = recoded(data.values, data.form.recipe, self.form.recipe)
+        return share_right(self.recognize(values, engine), labels)
+
+    def lessons(self, data: Data) -> tuple[Reals, Ints]:
+        """The data's values and labels in this network's terms. A label that it cannot learn is refused."""
+        labels = self.labels(data)
+        if len(strange := np.argwhere(labels == UNKNOWN)):
+            raise InputError(f"{data.origins[strange[0, 0]]} has a label for which the network has no output")
+        return recoded(data.values, data.form.recipe, self.form.recipe), labels
 
     def labels(self, data: Data) -> Ints:
         """The data's labels by this network's numbering, which differs if the data lacks a class."""

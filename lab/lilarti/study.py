@@ -24,7 +24,7 @@ from aplysia.lab.lilarti.training import CutShort
 from aplysia.lab.lilarti.user_data import PICTURE_SIDE
 from aplysia.sim.interrupts import deferred_interrupt
 
-NETWORK, CURVE = "network.npz", "learning-curve.png"
+CURVE = "learning-curve.png"
 FIGURE_SIMILARITY = 0.95
 """Any two of the 81 figures differ by more than this on the example's retina, but not on a small one."""
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aplysia import InputError, load_data
+from aplysia import Data, InputError, Network, load_data
+from aplysia.lab.data.arrays import recoded
 from aplysia.lab.data.recipe import Choices
 from aplysia.lab.data.tabular import blocks_like
 from aplysia.lab.lilarti.user_data import read_examples, read_like
@@ -185,6 +186,16 @@ def test_a_later_table_with_no_header_never_has_its_columns_shifted(table):
 def test_an_accent_far_down_a_file_is_read_in_any_encoding(encoding):
     Path("data.csv").write_text("x,kind\n" + "1.5,a\n2.5,b\n" * 7000 + "3.5,Größe €\n", encoding)
     assert load_data("data.csv").form.classes == (("Größe €", "a", "b"),)
+
+
+def test_data_that_was_encoded_on_its_own_is_matched_by_name_and_category():
+    frame = first(TREES[["a", "b"]], colour=COLOURS).assign(b=np.where(ROWS % 4, B, np.nan))
+    network = Network.for_data(data := Data.of(frame, KINDS), hidden=8)
+    network.train(data, epochs=5)
+    some = (COLOURS != "blue") & (ROWS > 15)
+    later = Data.of(frame[some][["b", "colour", "a"]], KINDS[some])
+    assert np.array_equal(recoded(later.values, later.form.recipe, data.form.recipe), data.values[some])
+    assert network.accuracy(Data.of(frame.iloc[:, ::-1], KINDS)) == network.accuracy(data) > 0.8
 
 
 def test_blocks_give_the_same_as_the_whole():

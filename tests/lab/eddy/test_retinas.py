@@ -70,7 +70,12 @@ def test_a_trace_is_read_from_its_first_reading(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("1,2,3,4\n5,6,7,8\n", "this has 4"), ("0,1,2\n1,,3\n2,3,4\n", "row 2, column 2")]
+    ("text", "cause"),
+    [
+        ("1,2,3,4\n5,6,7,8\n", "this has 4"),
+        ("0,1,2\n1,,3\n2,3,4\n", "row 2, column 2"),
+        ("time,R\n0,1\n1,3\n", "this has time, R"),
+    ],
 )
 def test_a_bad_trace_gets_its_cause(tmp_path, text, cause):
     (tmp_path / "trace.csv").write_text(text)
