@@ -133,7 +133,7 @@ def test_a_simulator_that_stops_is_a_failure():
     quitter = {"quitter.v": "module quitter(output o); assign o = 0; initial #100 $finish; endmodule"}
     output = Signal()
     with Bench("icarus", lambda: Rig(Instance("quitter", o_o=output), {}, {"o": output}, quitter)) as bench:
-        with pytest.raises(Failure, match="simulator has stopped"):
+        with pytest.raises(Failure, match=r"(?s)simulator has stopped(?!.*INFO)"):
             bench.check({"o": np.zeros(100, int)})
 
 
