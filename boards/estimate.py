@@ -1,5 +1,6 @@
 """Whether a design fits a board, without synthesis."""
 
+import functools
 import json
 import math
 from importlib import resources
@@ -43,6 +44,7 @@ class Estimate(NamedTuple):
         )
 
 
+@functools.lru_cache(maxsize=4)
 @elaborating()
 def in_memories(design: AnyDesign, family: Family) -> Resources:
     """What the memories of the processor and the link take."""

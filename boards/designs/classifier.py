@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from aplysia.hdl.bus import Processor
 
 _EXERCISE_SAMPLES, _TRIAL_SAMPLES, _SYNTHETIC_SAMPLES = 8, 3, 32
+_ROUNDS = 4
+"""Samples are answered so many times over, since the first one's transfer overlaps no work."""
 _LONGEST_TRIAL_DUMP = 4096
 """Icarus would take minutes over more words."""
 _SMALL = {"rows": 256, "groups": 32, "neurons": 32, "sheets": 4, "links": 4, "instructions": 128}
@@ -154,13 +156,13 @@ class ClassifierDesign(Design[ClassifierParams, "ClassifierRunner"]):
         labels[wrong] = (labels[wrong] + 1) % [len(names) for names in trained.classes]
         driver.answer(words[:1])  # the processor takes a while to start
         started = bus.cycles
-        driver.answer(words)
+        driver.answer(np.tile(words, (_ROUNDS, 1)))
         answered = bus.cycles
         driver.answer(words, labels)
         bus.transact(self.layout.image.state_requests()[-1:])  # which waits for the last lesson
         kind = "of its training samples" if trained.samples else "synthetic samples"
         run = f"{len(words)} {kind}" + (f", {len(wrong)} of them mislabelled" if trained.samples else "")
-        answering = {"samples_answered": (answered - started) / len(words)}
+        answering = {"samples_answered": (answered - started) / (_ROUNDS * len(words))}
         return Work(run, self.unit, len(words), 0, bus.cycles - answered, answering)
 
     def trial(self, bus: Bus, rng: np.random.Generator) -> None:

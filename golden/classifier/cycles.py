@@ -31,7 +31,7 @@ from aplysia.golden.lilarti.cycles.processor import DitherCycles, is_offering, i
 from aplysia.golden.lilarti.registers import INDEX_BITS, ROW_BITS, Region
 
 _RESET = (
-    *("reading", "owed"),
+    *("reading", "owed", "host_valid"),
     *("framing", "row", "teach", "dump", "fault"),
     *("coding", "full", "question"),
     *("conducting", "dumping", "in_grid", "lane", "connection", "settled"),
@@ -39,7 +39,7 @@ _RESET = (
 """The registers that a reset clears. `coding` has a bit for each stage of the coder that holds a row."""
 _KEPT = ("words", "before", "slot", "learning", "sheet", "neuron", "verdict")
 _WIRES = (
-    *("sample_valid", "sample_ready", "ticket_valid", "ticket_ready", "host_valid"),
+    *("sample_valid", "sample_ready", "ticket_valid", "ticket_ready"),
     *("answer_valid", "answer_ready", "answer_last", "answer_data", "sense_valid", "sense_word"),
 )
 _STATE = np.dtype([(name, np.int64) for name in (*_RESET, *_KEPT, *_WIRES)])
@@ -162,8 +162,7 @@ def _handshakes(core: _Core, r: Any, bus: Any, processor_ready: bool, processor_
     if r["reading"]:
         r["answer_ready"] = bus["o_ready"]
     elif bus["i_valid"] and bus["i_address"] < Register.SAMPLE.value:
-        r["host_valid"], r["answer_ready"] = r["owed"] == 0, r["owed"] != 0
-        bus["i_ready"] = r["owed"] == 0 and free and processor_ready
+        r["answer_ready"], bus["i_ready"] = r["owed"] != 0, r["host_valid"] != 0 and free and processor_ready
     elif bus["i_valid"] and bus["i_write"] and not bus["i_address"] & _LABEL_BIT:
         r["sample_valid"], r["answer_ready"] = r["owed"] != MOST_OWED, r["owed"] == MOST_OWED
         bus["i_ready"] = r["sample_valid"] & r["sample_ready"]
@@ -175,6 +174,8 @@ def _handshakes(core: _Core, r: Any, bus: Any, processor_ready: bool, processor_
 def _registers(core: _Core, r: Any, n: Any, bus: Any) -> None:
     if r["answer_valid"] and r["answer_ready"] and r["answer_last"]:
         n["owed"] -= 1
+    if bus["i_valid"] and bus["i_address"] < Register.SAMPLE.value and not r["reading"]:
+        n["host_valid"] = not r["owed"] and not bus["i_ready"]
     if r["reading"] and (r["answer_valid"] or not r["owed"]):
         bus["o_valid"], n["reading"] = 1, not bus["o_ready"]
         bus["o_data"] = r["answer_data"] if r["owed"] else NO_CLASS | Fault.NO_SAMPLE.value << FAULT_AT

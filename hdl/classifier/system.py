@@ -25,6 +25,8 @@ class ClassifierSystem(Processor):
     """The addresses are those of `golden.classifier.formats.Register`, above the processor's own.
 
     It takes a beat in the cycle in which the core does, and nothing from a read until its word has gone.
+    A request for the processor waits a cycle, which keeps the decoding of its address off the longest path.
+
     No order of requests hangs it, since one that would wait for an answer to be read drops that answer.
     Such are a beat while two packets are owed, and a request for the processor while any is.
     """
@@ -55,8 +57,8 @@ class ClassifierSystem(Processor):
             m.d.comb += [o.valid.eq(core.o.valid | ~owed.any()), core.o.ready.eq(o.ready)]
             m.d.sync += self.reading.eq(~(o.valid & o.ready))
         with m.Elif(i.valid & ~request.address[-_OWN_BITS:].all()):
-            m.d.comb += [core.host.valid.eq(~owed.any()), core.o.ready.eq(owed.any())]
-            m.d.comb += i.ready.eq(core.host.valid & core.host.ready)
+            m.d.comb += [core.o.ready.eq(owed.any()), i.ready.eq(core.host.valid & core.host.ready)]
+            m.d.sync += core.host.valid.eq(~owed.any() & ~i.ready)
             with m.If(i.ready & ~request.write):
                 m.d.sync += owed.eq(1)
         with m.Elif(i.valid & request.write & ~request.address[exact_log2(Register.LABEL - Register.SAMPLE)]):
