@@ -122,8 +122,9 @@ class ClassifierDesign(Design[ClassifierParams, "ClassifierRunner"]):
         return ClassifierDriver(self.layout, self.params.width, bus)
 
     def exercise(self, runner: "ClassifierRunner", rng: np.random.Generator) -> tuple[int, str]:
-        """From power-up, answer some samples, learn them, answer them again and read the weights."""
+        """Answer some samples, learn them, answer them again and read the weights."""
         words, labels = self.trained.random_samples(rng, _EXERCISE_SAMPLES)
+        runner.forget()
         for taught in None, labels, None:
             runner.answer(words, taught)
         return len(words), f"{3 * len(words)} samples and {len(runner.read().wiring):,} weights"

@@ -42,6 +42,11 @@ class ClassifierDriver(Driver):
             dump = np.concatenate([dump, self._bus.transact(rest)])
         return self._layout.learned(dump)
 
+    def forget(self) -> None:
+        """Write back the weights that the core powered up with."""
+        loads = self._layout.image.requests()
+        self._bus.transact(loads[np.isin(loads["address"], self._layout.saved_addresses)])
+
     def beats(self, words: Ints, labels: Ints | None = None) -> Beats:
         """Rows of words as packets."""
         bits = self._layout.trained.coding.bits

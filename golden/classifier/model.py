@@ -22,7 +22,7 @@ class Answers(NamedTuple):
 
 
 class ClassifierRunner(Runner, Protocol):
-    """A core that has just powered up, or its model."""
+    """A core, or its model."""
 
     def answer(self, words: Ints, labels: Ints | None = None) -> Answers:
         """Answer rows of words in turn. With `labels`, learn each one after it is answered."""
@@ -30,11 +30,17 @@ class ClassifierRunner(Runner, Protocol):
     def read(self) -> Net:
         """The net as it is now."""
 
+    def forget(self) -> None:
+        """Go back to the net that it powered up with."""
+
 
 class Model(ClassifierRunner):
     def __init__(self, trained: Trained) -> None:
         self._trained, self._processor = trained, PassModel()
-        self._processor.load(trained.net)
+        self.forget()
+
+    def forget(self) -> None:
+        self._processor.load(self._trained.net)
 
     def answer(self, words: Ints, labels: Ints | None = None) -> Answers:
         coding, ports = self._trained.coding, self._trained.ports

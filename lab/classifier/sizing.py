@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from aplysia.boards import catalog
 from aplysia.boards.board import RESOURCE_NAMES, Board
 from aplysia.boards.designs import Work
@@ -33,22 +35,21 @@ _SLACK = 1.05
 def sized(trained: Trained, chosen: Mapping[str, Any], board: Board | None = None) -> ClassifierDesign:
     """A core with the `chosen` parameters, and otherwise with no room to spare.
 
-    Without a board it has the fewest lanes that hold the net. With one it is the fastest that fits, unless a
+    Without a board it is the smallest that holds the net. With one it is the fastest that fits, unless a
     smaller one is nearly as fast. If none fits, it is the one that comes nearest.
     """
     cores = _cores(trained, chosen, board)
     if board is None:
-        return _narrowed(next(cores), chosen)
+        return _by_width(next(cores), chosen)[0 if "lanes" in chosen else -1]
     cycles = {core: _cycles(core) for core in cores}
     misfits = {}
     while cycles:
-        core = next(core for core, its in cycles.items() if its <= WORTH_IT * min(cycles.values()))
-        del cycles[core]
-        if (found := _estimate(core := _narrowed(core, chosen), board)).verdict(board) == "fits":
-            return core
-        misfits[core] = max(
-            used / max(there, 1) for used, there in zip(found.used, board.capacity, strict=True)
-        )
+        best = next(core for core, its in cycles.items() if its <= WORTH_IT * min(cycles.values()))
+        del cycles[best]
+        for core in _by_width(best, chosen):
+            if (found := _estimate(core, board)).verdict(board) == "fits":
+                return core
+            misfits[core] = max(np.divide(found.used, np.maximum(board.capacity, 1)))
     return min(misfits, key=misfits.__getitem__)
 
 
@@ -96,17 +97,14 @@ def shortfalls(core: ClassifierDesign, board: Board, smaller: str = "") -> list[
     ]
     own = sized(core.trained, {}, board)
     if _estimate(own, board).verdict(board) == "fits":
-        return [
-            *lines,
-            f"leave the sizes to aplysia: with --lanes {own.params.lanes} and no room to spare, it fits",
-        ]
+        return [*lines, f"leave its sizes to aplysia, which fits it with --lanes {own.params.lanes}"]
     hidden = len(core.trained.net.neurons(Role.HIDDEN))
     lines.append(
         smaller
         or f"the net is too large, with {hidden:,} hidden neurons and {len(core.trained.net.wiring):,} "
         "connections: add --board to `aplysia train`, which then picks the best net that fits"
     )
-    other = smallest_board(sized(core.trained, {"width": 1}))
+    other = smallest_board(sized(core.trained, {}))
     return [*lines, f"or take another board, such as {other.name}"] if other else lines
 
 
@@ -141,7 +139,11 @@ def _cores(trained: Trained, chosen: Mapping[str, Any], board: Board | None) -> 
         except InputError as error:
             cause = error
             continue
-        if found and board and board.shortfall(logic(core, board.family)):
+        if (
+            found
+            and board
+            and board.shortfall(logic(_with_width(core, chosen.get("width", 1)), board.family))
+        ):
             return
         found = True
         yield core
@@ -149,12 +151,16 @@ def _cores(trained: Trained, chosen: Mapping[str, Any], board: Board | None) -> 
         raise cause
 
 
-def _narrowed(core: ClassifierDesign, chosen: Mapping[str, Any]) -> ClassifierDesign:
-    """The core with the narrowest stream that does not hold it up."""
-    widths = [] if "width" in chosen else core.trained.widths[:-1]
-    limit = _SLACK * _cycles(core) if widths else 0
-    others = (dataclasses.replace(core, params=dataclasses.replace(core.params, width=n)) for n in widths)
-    return next((other for other in others if _cycles(other) <= limit), core)
+def _by_width(core: ClassifierDesign, chosen: Mapping[str, Any]) -> list[ClassifierDesign]:
+    """The core with the narrowest stream that does not hold it up, and then with each narrower one."""
+    if "width" in chosen or core.params.width == 1:
+        return [core]
+    cores, limit = [_with_width(core, width) for width in core.trained.widths], _SLACK * _cycles(core)
+    return cores[next(number for number, other in enumerate(cores) if _cycles(other) <= limit) :: -1]
+
+
+def _with_width(core: ClassifierDesign, width: int) -> ClassifierDesign:
+    return dataclasses.replace(core, params=dataclasses.replace(core.params, width=width))
 
 
 def _cycles(core: ClassifierDesign) -> float:

@@ -120,3 +120,5 @@ def test_a_dump_written_back_restores_what_was_learned(design):
     bus.transact(writes(design.layout.saved_addresses, core.send(core.dump_beat())[2:]))
     agree("the net", core.read(), fresh.read())
     assert not np.array_equal(design.trained.net.wiring.weight, fresh.read().wiring.weight)
+    fresh.forget()
+    agree("the first net", design.trained.net, fresh.read())

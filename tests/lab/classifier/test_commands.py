@@ -123,6 +123,9 @@ def test_the_same_through_the_link_of_a_simulated_board(aplysia, saved, network,
     with api.Core(network, api.OnBoard("sim://")) as core:
         core.teach(data)
         assert same_state(core.fetch().net, taught(network, data))
+        simulated = core._runner.hardware._bus.port.board
+        shown = [(core.recognize([row]).item(), simulated.run(1)["leds"].item()) for row in data.values[:20]]
+    assert set(shown) == {(0, 0), (1, 1), (2, 2)}
 
 
 @pytest.fixture(scope="module")
@@ -238,6 +241,7 @@ def test_pixels_get_the_narrowest_stream_that_does_not_hold_them_up():
     trained = dataclasses.replace(trained, samples=Samples(trained.coding.words(data.values), data.labels))
     cores = {lanes: sizing.sized(trained, {"lanes": lanes}) for lanes in (1, 8)}
     assert cores[1].params.width < cores[8].params.width == 4
+    assert sizing.sized(trained, {}, catalog.find("icebreaker")).params.width <= 2  # for lack of multipliers
     assert sizing.speed(cores[8]).others["samples_answered"] < 256 / 2
 
 
