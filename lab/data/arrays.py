@@ -152,10 +152,8 @@ def is_array_file(path: Path) -> bool:
 
 def read_arrays(path: Path, labelled: bool, like: Recipe | None = None) -> Examples:
     """An `.npz` file's `x` and `y`, or an IDX file and the labels beside it. Images stay images."""
-    (x, y, label), notes = (
-        _npz(path, labelled) if path.suffix.lower() == ".npz" else _idx_pair(path, labelled),
-        [],
-    )
+    x, y, label = (_npz if path.suffix.lower() == ".npz" else _idx_pair)(path, labelled)
+    notes = []
     if x.ndim not in (2, 3, 4) or not x.size or x.dtype.kind not in "biuf":
         raise InputError(
             f"{path}: it must hold rows of numbers or a stack of images, not {x.dtype} of {x.shape}"

@@ -10,10 +10,9 @@ import numpy as np
 
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.lab.data import media
-from aplysia.lab.data.recipe import TOP_HERTZ, Examples, Recipe, check_size, natural_order
+from aplysia.lab.data.recipe import SPLITS, TOP_HERTZ, Examples, Recipe, check_size, natural_order
 
 _NOTES = {"", ".txt", ".md", ".csv", ".json", ".xml", ".db", ".ini"}
-_SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
 def kind_of(path: Path) -> Literal["table", "image", "sound"]:
@@ -66,7 +65,7 @@ def labelled_files(folder: Path) -> tuple[list[Path], list[str], dict[str, str]]
     for file, place in zip(files, places, strict=True):
         if len(place) == 1:
             raise InputError(f"{file}: it has no label; put each file in a subfolder named after its label")
-        if len(place) > 2 and place[0].casefold() in _SPLITS:
+        if len(place) > 2 and place[0].casefold() in SPLITS:
             raise InputError(
                 f"{folder}: {place[0]!r} looks like a split, not a label; give {folder / place[0]}"
             )

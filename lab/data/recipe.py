@@ -12,6 +12,7 @@ from aplysia.golden.errors import InputError
 
 MAX_VALUES = 50_000_000
 """Examples times inputs."""
+SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 MAX_CLASSES = 1000
 TOP_HERTZ = 8000
 """Where a spectrum ends, unless a recording's sample rate ends it sooner."""

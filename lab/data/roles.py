@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from aplysia.golden.errors import InputError
-from aplysia.lab.data.recipe import MAX_CLASSES, listed
+from aplysia.lab.data.recipe import MAX_CLASSES, SPLITS, listed
 from aplysia.lab.data.table.column import Column
 
 MOST_CATEGORIES = 64
@@ -18,16 +18,8 @@ FEW = 20
 """Among fewer rows than this, a value that never repeats proves little."""
 
 _SURE_LABEL = {"label", "labels", "target"}
-_LABEL = _SURE_LABEL | {
-    "class",
-    "classes",
-    "category",
-    "species",
-    "outcome",
-    "diagnosis",
-    "survived",
-    "churn",
-}
+_LABEL = {"class", "classes", "category", "species", "outcome", "diagnosis", "survived", "churn"}
+_LABEL |= _SURE_LABEL
 _LAST_LABEL = _LABEL | {"y", "kind", "type", "result", "group", "grade", "quality", "digit"}
 _ID = re.compile(
     r"|unnamed \d+|id .*|.* n[or]|(.* )?((user|patient|sample|customer|row|u)?id|serial|rownames?)"
@@ -117,9 +109,8 @@ def numbering(column: Column) -> bool | None:
         return True if distinct or (steps >= 0).all() else None
     if _PERHAPS_ID.fullmatch(heading) and distinct:
         return True if ordered or counts else None if enough else False
-    if (counts and enough and (values.min() in (0, 1) or not column.heading)) or (
-        counts and len(values) >= 2 * FEW and not ordered
-    ):
+    shuffled = len(values) >= 2 * FEW and not ordered
+    if counts and enough and (values.min() in (0, 1) or not column.heading or shuffled):
         return True
     # Measurements that lay so close together would have coincided several times.
     crowded = different == len(values) >= 10 * np.median(np.diff(np.sort(values)))
@@ -149,6 +140,8 @@ def no_input(column: Column, headed: bool) -> str | None:
         return "it holds dates or times"
     if len(counts) == 1 and counts.total() == len(column):
         return "it never varies"
+    if set(map(str.casefold, counts)) <= SPLITS:
+        return "it marks rows for training or testing"
     common = sum(n for _, n in counts.most_common(MOST_CATEGORIES) if n > 1)
     if 2 * common < counts.total() and not holds_numbers(column):
         return "it holds names or free text"

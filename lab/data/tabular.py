@@ -30,10 +30,8 @@ def read_training_table(path: Path, choices: Choices, most_rows: int | None = No
         return int(wanted) if column is None else column.place
 
     ignored, kept = set(map(place, choices.ignore)), set(map(place, choices.keep))
-    if (
-        not (free := [column for column in columns if column.place not in ignored | kept])
-        and not choices.label
-    ):
+    free = [column for column in columns if column.place not in ignored | kept]
+    if not (free or choices.label):
         raise InputError(f"{path}: no column is left for the label")
     label = place(choices.label) if choices.label else roles.find_label(free, headed).place
     columns, labels = _labelled(columns, columns[label - 1], left_out)

@@ -54,6 +54,7 @@ SAME = {
     "dates": first(day=pd.date_range("2024-01-01", periods=3).repeat(20)),
     "other dates": TREES.assign(seen=[f"{n % 9 + 1}/3/2024 10:15" for n in ROWS]),
     "free text": TREES.assign(remarks=[f"seen {n} times; 2 or 3 m, by the road" for n in ROWS]),
+    "a split": TREES.assign(part=np.repeat(["train", "test"], [50, 10])),
     "few remarks": TREES.assign(remarks=["recheck", "bent", *[""] * 58], empty=""),
     "years": TREES.set_axis([2019, 2020, "tree"], axis=1),
     "label first": TREES[["tree", "a", "b"]].rename(columns={"tree": "Species"}),
