@@ -27,15 +27,18 @@ _ADVICE = {None: STOP, "right": RIGHT, "left": LEFT, "forward": FORWARD}
 
 
 def to_the_dot(senses: set[str]) -> str:
-    """The teacher that turns the turtle until it points at the dot, and then has it walk."""
+    """A teacher for `Steering.listen_to`. It turns the turtle until it points at the dot, and then walks."""
     return "forward" if "pointing" in senses else "right" if "right" in senses else "left"
 
 
 class Steering(OnEngine[SteeringRunner]):
-    """An untaught net of `hidden` hidden neurons and a Temperon of `cells` cells, both drawn by `seed`.
+    """Both processors in one design, each driving a turtle. A LILARTI net, the pupil, learns from a teacher.
 
-    The teacher starts silent. On a simulator every cycle is checked against the model, and a difference
-    raises `Mismatch`. Use it in a `with` block, or `close` it, to end the simulator.
+    The pupil has `hidden` hidden neurons, the Temperon has `cells` cells, and `seed` draws the weights of
+    both. The teacher is silent until you call `listen_to`.
+
+    On a simulator every cycle is checked against the model, and a difference raises `Mismatch`. Use it in a
+    `with` block, or `close` it, to end the simulator.
     """
 
     def __init__(
@@ -68,7 +71,11 @@ class Steering(OnEngine[SteeringRunner]):
         self._runner.place(poses, units.fixed_point(dot, "the dot"))
 
     def listen_to(self, teacher: Teacher | None) -> None:
-        """Put a teacher on the chip, as its answer to each pattern of senses. None is silence."""
+        """Give the pupil a teacher, or None for silence.
+
+        A teacher is a function from the set of the senses that are on, by name, to "forward", "left", "right"
+        or None. Its answer to every pattern of senses is put on the chip.
+        """
         patterns = ({name for bit, name in enumerate(SENSES) if n >> bit & 1} for n in range(PATTERNS))
         answers = [teacher(senses) if teacher else None for senses in patterns]
         if wrong := [answer for answer in answers if answer not in list(_ADVICE)]:

@@ -36,7 +36,7 @@ def add_engine(parser: ArgumentParser, default: str | None = "golden") -> None:
         "--engine",
         choices=(*ENGINES, "board"),
         default=default,
-        help="the model alone (golden), RTL in a simulator and checked against it, or a board "
+        help="where it runs: golden is the Python model; a simulator or a board is checked against that "
         f"(default: {default or 'the fastest simulator installed'})",
     )
     add_port(parser)
@@ -70,7 +70,7 @@ def add_design(parser: ArgumentParser, names: Sequence[str] = (), *, optional: b
     from aplysia.boards import designs
 
     names = names or designs.names()
-    parser.add_argument("processor", choices=names, nargs="?" if optional else None)
+    parser.add_argument("processor", choices=names, nargs="?" if optional else None, help="which design")
     add_design_options(parser, names)
 
 
@@ -88,7 +88,7 @@ def add_design_options(parser: ArgumentParser, names: Sequence[str], omit: Seque
                 helps[field.name].setdefault(about, []).append(name)
                 kinds[field.name] = field.type
     group = parser.add_argument_group(
-        "the design", "A board, a preset or a file comes before these defaults."
+        "the design", "A board's preset or a loaded file takes the place of these defaults."
     )
     for name, kind in kinds.items():
         how: Any = {"action": BooleanOptionalAction} if kind is bool else {"type": kind, "metavar": "N"}
@@ -110,7 +110,7 @@ def add_network(parser: ArgumentParser) -> None:
         "--network",
         type=Path,
         metavar="FILE",
-        help="lilarti: make it a classifier core that is sized for this saved network, and powers up with it",
+        help="lilarti: make a classifier core, which is sized for this trained network and powers up with it",
     )
 
 
@@ -135,8 +135,8 @@ def add_start(parser: ArgumentParser) -> None:
     """Add the options that say what a design powers up with, for `chosen_start`."""
     add = parser.add_argument
     add("--seed", type=int, help="temperon: draws the weights that it powers up with (default: 0)")
-    add("--weights", type=Path, metavar="FILE", help="temperon: those weights, as `turtle` takes them")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either")
+    add("--weights", type=Path, metavar="FILE", help="temperon: power up with the weights in this file")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, if the weights are in a CSV file")
     add_network(parser)
 
 
@@ -148,7 +148,7 @@ def chosen_start(args: Namespace) -> dict[str, Any]:
 def add_executor(parser: ArgumentParser) -> None:
     """Add `--workers` and `--scheduler`, which `sim.executor.Executor` takes."""
     parser.add_argument(
-        "--workers", type=int, metavar="N", help="local processes (default: one for each core)"
+        "--workers", type=int, metavar="N", help="how many processes to use (default: one for each core)"
     )
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="use this Dask cluster, such as tcp://HOST:8786"
@@ -172,37 +172,52 @@ def add_data_options(parser: ArgumentParser) -> None:
     data(
         "--data",
         default="figures",
-        help="figures, digits, a table, an .npz or IDX file, or a folder with a subfolder per label"
-        " (default: figures)",
+        help="a table, an .npz or IDX file, a folder with a subfolder for each label, or one of the built-in"
+        " sets, figures and digits (default: figures)",
     )
     data("--test", metavar="DATA", help="a file or folder to test on (default: the examples not trained on)")
     data(
         "--examples",
         type=int,
         metavar="N",
-        help="train on N, drawn by the seed (default: three quarters; all with figures or --test)",
+        help="train on N examples, drawn by the seed (default: three quarters; all with figures or --test)",
     )
     data("--test-worksheet", metavar="NAME", help="the sheet to test on, if --test is a workbook")
     data(
         "--similarity",
         type=float,
         metavar="S",
-        help="leave out an image this like an earlier one of another class (default: 0.95 with figures)",
+        help="leave out an image whose likeness, 0 to 1, to an earlier one of another class reaches S"
+        " (default: 0.95 with figures)",
     )
     add_table_options(parser)
 
 
 def add_table_options(parser: ArgumentParser, training: bool = True) -> None:
     """Add the fields of `lab.data.recipe.Choices`; those that choose columns only for `training` data."""
-    add = parser.add_argument_group("a table", "These are for what its content leaves in doubt.").add_argument
+    add = parser.add_argument_group(
+        "a table", "You need these only if it is misread or refused."
+    ).add_argument
     if training:
         add("--label", metavar="COLUMN", help="the column of classes, by name or by number from 1")
         add("--ignore", nargs="+", default=[], metavar="COLUMN", help="columns that are not inputs")
-        add("--keep", nargs="+", default=[], metavar="COLUMN", help="inputs that look like ids or free text")
-    add("--missing", nargs="+", default=[], metavar="TEXT", help="more spellings of a gap, such as -999")
+        add(
+            "--keep",
+            nargs="+",
+            default=[],
+            metavar="COLUMN",
+            help="inputs to keep, though they look like ids",
+        )
+    add(
+        "--missing",
+        nargs="+",
+        default=[],
+        metavar="TEXT",
+        help="more marks for a missing value, such as -999",
+    )
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--decimal", choices=("point", "comma"), help="the decimal mark")
-    add("--worksheet", metavar="NAME", help="the sheet of a workbook")
+    add("--worksheet", metavar="NAME", help="which sheet of a workbook to read")
 
 
 def table_options(args: Namespace) -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""Measure speed, as ratios to baselines that run side by side with it.
+"""Measure speed and accuracy on this machine, beside baselines that run with it.
 
-It needs an otherwise idle machine with Verilator; for `calls` and `commands`, Icarus too; for `learning` and
-`tables`, aplysia[sklearn]; for `streams`, that and aplysia[river];
-for `sparse`, aplysia[brian2]; and for `workbench`, Chromium.
+Use an otherwise idle machine with Verilator. Some groups need more: calls and commands need Icarus, learning
+and tables need aplysia[sklearn], streams needs that and aplysia[river], sparse needs aplysia[brian2], and
+workbench needs Chromium.
 """
 
 from argparse import ArgumentParser, Namespace

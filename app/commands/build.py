@@ -1,7 +1,8 @@
-"""Build a bitstream that meets its clock, or a Vivado project, for a board.
+"""Build a bitstream for an FPGA board, or a Vivado project for a Xilinx one.
 
-The design is the board's preset, or with --network a core that is sized for it, with whatever you change.
-A design that does not fit or misses timing exits with 1 and leaves no bitstream.
+It starts from the board's preset, which is a size and a clock known to fit, and your options change that.
+With --network, it sizes the design for that trained network. If the design does not fit or misses its clock,
+the exit status is 1 and no bitstream is left.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -24,9 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_design(parser)
     parser.add_argument("--board", required=True, help=catalog.CHOICES)
     parser.add_argument(
-        "--mhz", type=float, help="the clock, rounded down to one the PLL makes (default: the preset's)"
+        "--mhz", type=float, help="the clock, rounded down to one the chip can make (default: the preset's)"
     )
-    parser.add_argument("--baud", type=int, help="the host link's rate (default: the board's)")
+    parser.add_argument("--baud", type=int, help="the serial link's rate (default: the board's)")
     parser.add_argument(
         "--uart-pins",
         metavar="RX,TX",
@@ -34,7 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_start(parser)
     parser.add_argument(
-        "--placement-seed", type=int, default=1, metavar="N", help="nextpnr's seed (default: 1)"
+        "--placement-seed",
+        type=int,
+        default=1,
+        metavar="N",
+        help="try another if the design just misses its clock (default: 1)",
     )
     add_out(parser)
 

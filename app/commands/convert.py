@@ -1,4 +1,4 @@
-"""Convert a LILARTI genome between the report's .dat form and the readable .toml form."""
+"""Convert a genome, the plan of a LILARTI net, between the report's .dat form and readable .toml."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

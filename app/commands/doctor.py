@@ -1,6 +1,6 @@
-"""Say which engines and extras work on this machine, and how to get the others.
+"""Say which simulators and extras work on this machine, and how to get the others.
 
-Each simulator that is installed compiles a small design, and runs it in lock-step with a model.
+It tries each installed simulator on a small design, and checks the result against a model.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,7 +1,7 @@
-"""Say at once whether a design fits a board: its block RAMs exactly, and its LUTs roughly.
+"""Say whether a design fits a board, without waiting for a build.
 
-The design is the board's preset, or with --network a core that is sized for it, with whatever you change.
-It exits with 1 if that surely does not fit.
+It counts block RAMs exactly and LUTs roughly, for the design that `aplysia build` would make with the same
+options. The exit status is 1 if that surely does not fit.
 """
 
 from argparse import ArgumentParser, Namespace

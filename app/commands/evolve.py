@@ -1,6 +1,6 @@
-"""Breed LILARTI genomes that learn your data with few connections.
+"""Search for small LILARTI nets that learn your data well, by breeding their plans (genomes).
 
-Writes the best at each size as TOML that `aplysia train` takes, with trials.csv and front.png.
+It writes the best genome at each size as TOML for `aplysia train`, with trials.csv and front.png.
 Trials are kept as they finish. After Ctrl-C or a kill, the same command goes on from there.
 """
 
@@ -16,11 +16,18 @@ from aplysia.lab.terminal import aligned
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_options(parser)
     add = parser.add_argument_group("the search").add_argument
-    add("--connections", type=int, metavar="N", help="the most in a genome (default: as in the sized net)")
-    add("--population", type=int, default=20, metavar="N", help="new genomes a generation (default: 20)")
-    add("--generations", type=int, default=10, metavar="N", help="raise it to go on further (default: 10)")
-    add("--epochs", type=int, metavar="N", help="most epochs of each training (default: as in train)")
-    add("--seed", type=int, default=0, help="for the search, and as in train (default: 0)")
+    add(
+        "--connections",
+        type=int,
+        metavar="N",
+        help="the most connections in a net (default: as many as `aplysia train` would use)",
+    )
+    add("--population", type=int, default=20, metavar="N", help="new nets in each generation (default: 20)")
+    add(
+        "--generations", type=int, default=10, metavar="N", help="raise it to continue a search (default: 10)"
+    )
+    add("--epochs", type=int, metavar="N", help="the most epochs for each net (default: as in train)")
+    add("--seed", type=int, default=0, help="seeds the search and each training (default: 0)")
     add_executor(parser)
     add = parser.add_argument
     add("--out", type=Path, metavar="DIR", help="folder for results (default: runs/evolve-NAME, after DATA)")

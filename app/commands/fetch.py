@@ -1,6 +1,7 @@
-"""Bring home what a classifier core has learned, from a board or from a dump.
+"""Save what a classifier core has learned since it powered up.
 
-Writes network.npz: the network that the core was built from, with the weights that the core now holds.
+It reads a board, or a dump that your own design saved. It writes network.npz, which is the network that the
+core was built from, with the weights that the core now holds.
 """
 
 from argparse import ArgumentParser, Namespace

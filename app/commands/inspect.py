@@ -1,4 +1,7 @@
-"""Look into a LILARTI genome or saved network: counts, one neuron, training, pictures."""
+"""Show how a LILARTI net is wired and what it has learned, as text and pictures.
+
+A sheet is a layer of neurons. With no option, it prints a summary that names each sheet.
+"""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -20,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--neuron",
         nargs=3,
         metavar=("SHEET", "ROW", "COLUMN"),
-        help="list one neuron's terminals and connections",
+        help="list one neuron's connections, and with --input its values",
     )
     parser.add_argument("--wiring", action="store_true", help="draw the sheets and links")
     parser.add_argument("--sheet", action="append", default=[], help="draw a sheet and the weights into it")
@@ -28,10 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--sigmoid", action="append", default=[], metavar="SHEET", help="draw a sheet's response"
     )
     parser.add_argument(
-        "--input", metavar="DATA", help="show the terminals on an input: figures, digits, a file or a folder"
+        "--input", metavar="DATA", help="present one example from this: figures, digits, a file or a folder"
     )
     parser.add_argument("--example", type=int, metavar="N", help="which example of the input (default: 1)")
-    parser.add_argument("--seed", type=int, default=0, help="for growing a genome (default: 0)")
+    parser.add_argument("--seed", type=int, default=0, help="draws a genome's random wiring (default: 0)")
     add_table_options(parser)
     add_out(parser)
 

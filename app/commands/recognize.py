@@ -1,4 +1,7 @@
-"""Name inputs with a trained LILARTI network. With no dominant output, the answer is "I don't know"."""
+"""Classify inputs with a trained LILARTI network.
+
+The answer is the class whose neuron fires most. After a tie or silence, it is "I don't know".
+"""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing

@@ -1,7 +1,8 @@
-"""Check the hardware against the model with constrained-random cases.
+"""Check that the hardware matches the model, by simulating random cases.
 
-Each test draws a case for each seed, and every two seeds move on to another design. The shortest failure of
-each suite is shrunk and saved. The exit status is 1 on a mismatch, a crash, a hang or an empty selection.
+Each design has a suite of tests, and each test draws a case from each seed. Every two seeds move on to
+another size or variant. The shortest failure of each suite is cut down and saved. The exit status is 1 after
+a mismatch, a crash or a hang, or if no test was selected.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,7 +17,7 @@ MAX_SEEDS = 100_000
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help="a design's name, or link (default: all)")
     parser.add_argument("--seeds", type=int, default=4, metavar="N", help="seeds for each test (default: 4)")
-    parser.add_argument("--seed", type=int, default=0, help="the first of them (default: 0)")
+    parser.add_argument("--seed", type=int, default=0, help="the first seed (default: 0)")
     parser.add_argument(
         "--test",
         action="append",
@@ -46,10 +47,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--shrink",
         type=int,
         metavar="SECONDS",
-        help="time to shrink a failure (default: 10, or 0 with --replay)",
+        help="time to spend on cutting a failure down (default: 10, or 0 with --replay)",
     )
     parser.add_argument(
-        "--timeout", type=int, default=900, metavar="SECONDS", help="when a seed has hung (default: 900)"
+        "--timeout",
+        type=int,
+        default=900,
+        metavar="SECONDS",
+        help="count a seed as hung after this long (default: 900)",
     )
     parser.add_argument("--waves", action="store_true", help="keep every signal of every case, in OUT/waves")
     add_executor(parser)

@@ -15,7 +15,7 @@ MAX_SEEDS = 1_000_000
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("name", nargs="?", metavar="NAME", help="such as rules or sensitive-dependence")
+    add("name", nargs="?", metavar="NAME", help="the experiment, such as rules or sensitive-dependence")
     add("--seeds", type=int, metavar="N", help="how many seeds (default: the experiment's own number)")
     add("--small", action="store_true", help="a few short runs, which show only that it works")
     add("--data", type=Path, metavar="FOLDER", help="your own recordings, for speakers and eddy-traces")

@@ -1,7 +1,6 @@
-"""Check a board against the model, or say why it cannot be reached.
+"""Check a flashed board against the model, or say why it cannot be reached.
 
-It tells a silent port from a wrong baud rate. If you name a design (with --board, that board's preset), the
-board must hold it. The test replaces what the board has learnt.
+The test replaces what the board has learned. If you name a design, the board must hold it.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -18,9 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "file",
         type=Path,
         metavar="FILE",
-        help='with lines such as processor = "temperon" and cells = [8, 16]',
+        help='a TOML file with lines such as processor = "temperon" and cells = [8, 16]',
     )
-    add("--format", choices=("csv", "parquet"), default="csv", help="of the table (default: csv)")
+    add("--format", choices=("csv", "parquet"), default="csv", help="the table's format (default: csv)")
     add("--timeout", type=float, metavar="SECONDS", help="end and report a batch of seeds that takes longer")
     add_engine(parser)
     add_executor(parser)

@@ -1,7 +1,8 @@
-"""Train a LILARTI net on the report's figures, the digits, or your own data.
+"""Train a LILARTI classifier on your own data, the digits, or the report's 81 figures.
 
-Writes network.npz, which `aplysia recognize` and `aplysia inspect` read, and learning-curve.png.
-Ctrl-C saves what has been learned; the same command with --resume goes on from there.
+An epoch is one trip through the examples, and a pass is one correction of the weights. It writes
+learning-curve.png, and network.npz for `aplysia recognize`, `inspect`, `verilog` and `build`. Ctrl-C saves
+what has been learned, and the same command with --resume goes on from there.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -31,32 +32,44 @@ def add_arguments(parser: ArgumentParser) -> None:
         "genome",
         nargs="?",
         metavar="GENOME",
-        help="a .dat or .toml file (default: the report's example for figures, else one sized to fit)",
+        help="the plan of the net, as a .dat or .toml file (default: one sized to the data; for figures,"
+        " the report's example)",
     )
     add_data_options(parser)
     how = parser.add_argument_group("training").add_argument
     how(
         "--mode",
         choices=("train", "tutor", "stream"),
-        help="epochs, groups with rehearsal, or answer and then learn each row in order (default: train)",
+        help="train goes through all the examples in each epoch; tutor teaches small groups and rehearses"
+        " them; stream answers and then learns each row once (default: train)",
     )
-    how("--criterion", choices=("window", "recognize"), help="when an example is learned (default: window)")
-    how("--seed", type=int, help="for the starting weights and the examples' choice and order (default: 0)")
-    how("--hidden", type=int, metavar="N", help="hidden neurons, with no GENOME (default: sized to the data)")
-    how("--board", help=f"pick the most accurate net whose classifier core fits this: {catalog.CHOICES}")
     how(
-        "--attempts", type=int, metavar="N", help="most passes a presentation (default: 3; 1 if sized to fit)"
+        "--criterion",
+        choices=("window", "recognize"),
+        help="an example is learned when every output is near its target (window, the default), or as soon"
+        " as the answer is right (recognize)",
+    )
+    how("--seed", type=int, help="draws the starting weights, and the examples and their order (default: 0)")
+    how("--hidden", type=int, metavar="N", help="hidden neurons, with no GENOME (default: sized to the data)")
+    how("--board", help=f"pick the most accurate net that fits on this board: {catalog.CHOICES}")
+    how(
+        "--attempts",
+        type=int,
+        metavar="N",
+        help="the most passes each time that an example is shown (default: 3; 1 in a net sized to the data)",
     )
     how(
         "--epochs",
         type=int,
         metavar="N",
-        help="most epochs of train (default: chosen from the data)",
+        help="the most epochs (default: chosen from the data)",
     )
-    how("--passes", type=int, metavar="N", help="most passes in all (default: 1000 an example)")
+    how("--passes", type=int, metavar="N", help="the most passes in all (default: 1000 an example)")
     how("--resume", type=Path, metavar="NETWORK", help="go on training a saved network, on the same examples")
     add_engine(parser)
-    parser.add_argument("--lanes", type=int, metavar="N", help="the processor's lanes (default: 18)")
+    parser.add_argument(
+        "--lanes", type=int, metavar="N", help="neurons that the hardware works on at once (default: 18)"
+    )
     parser.add_argument("--waves", action="store_true", help="keep the waveform of every signal")
     add_out(parser)
 

@@ -1,6 +1,7 @@
-"""Let a Temperon network drive the TurtleMouse.
+"""Run a Temperon, a small learning network that steers a turtle around a world with a dot in it.
 
-On a simulator, every clock cycle is checked against the model.
+It writes run.npz and pictures of the trail, the cells' outputs and the weights. On a simulator, every clock
+cycle of the hardware is checked against the model.
 """
 
 import dataclasses
@@ -26,22 +27,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--steps",
         type=int,
-        help=f"how many steps (default: {_STEPS}, fewer if huge, or all that --senses has)",
+        help=f"how many steps (default: {_STEPS}; fewer for a huge sparse net; all that --senses has)",
     )
     add("--seed", type=int, help="draws the starting weights (default: 0)")
     add(
         "--weights",
         type=Path,
         metavar="FILE",
-        help="starting weights: weightsN.dat, .npy, CSV, or the last of a run.npz; or sparse wiring",
+        help="start from the weights in a CSV, .npy, weightsN.dat or run.npz file, or from sparse wiring",
     )
     add(
         "--fan-out",
         type=int,
         metavar="K",
-        help="make it sparse, with K connections from each source; it then runs on the model by default",
+        help="make it sparse: each cell or sense reaches only K cells. The default engine is then golden",
     )
-    add("--decimal", choices=("point", "comma"), help="the decimal mark of a CSV that could have either")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, if the weights are in a CSV file")
     add("--senses", type=Path, metavar="FILE", help="replay the senses of a run.npz in place of the world")
     add("--dot", type=float, nargs=2, metavar=("X", "Y"), help="where the dot is (default: 0.5 0.5)")
     add("--sense-count", type=int, choices=(3, 5), help="how many senses of the dot a turtle has")
@@ -50,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--expect", type=Path, metavar="FILE", help="exit 1 unless the outputs are those of this netdataN.dat"
     )
-    add("--thesis-files", action="store_true", help="also write weights1.dat, netdata1.dat and weights2.dat")
+    add("--thesis-files", action="store_true", help="also write the .dat files of the thesis's own program")
     add("--beside", type=Path, metavar="FILE", help="draw the trail of this run.npz beside the new one")
     add("--no-pictures", action="store_true", help="write only the run's data")
     add("--waves", action="store_true", help="keep the waveform of every signal")

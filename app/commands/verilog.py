@@ -22,7 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--prefix", metavar="NAME", help="starts the name of each module and file (default: the processor)")
     add("--reset", choices=("high", "low"), default="high", help="the reset's active level (default: high)")
     add(
-        "--bare", action="store_true", help="with --network or --no-turtle: streams of data, and no registers"
+        "--bare",
+        action="store_true",
+        help="with --network or --no-turtle: give it plain streams of data in place of registers",
     )
     add(
         "--bus",
@@ -33,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_start(parser)
     add(
         "--board",
-        help=f"with --network: the fastest core that fits this, not the smallest; {catalog.CHOICES}",
+        help=f"with --network: the fastest core that fits this board, not the smallest; {catalog.CHOICES}",
     )
     add_out(parser)
 

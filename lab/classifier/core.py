@@ -21,10 +21,12 @@ from aplysia.sim.twin import Twin
 
 
 class Core(OnEngine[ClassifierRunner]):
-    """The core that `aplysia build --network` makes of a network. Nothing is uploaded to it.
+    """A trained network as a classifier core: hardware that powers up with it, answers, and goes on learning.
 
-    A board must hold that network, but may have learned more since: `has_learned` says so. The model runs
-    beside the hardware, from the weights that it finds there. Other keywords are the core's parameters.
+    This is the design that `aplysia build lilarti --network` makes, and other keywords are its parameters. If
+    `engine` is a board, it must have been built from `network`, since no weights are sent to it. It may have
+    learned more since, and `has_learned` then says so. The model starts from the weights that it finds in the
+    hardware, and checks each answer.
     """
 
     def __init__(
@@ -56,7 +58,7 @@ class Core(OnEngine[ClassifierRunner]):
         self._runner = twin
 
     def recognize(self, values: ArrayLike) -> Ints:
-        """As `Network.recognize`."""
+        """Return the class number for each example and question, as `Network.recognize` does."""
         return self._runner.answer(self._network.words(values)).classes
 
     def teach(self, data: Data) -> Ints:
@@ -65,5 +67,5 @@ class Core(OnEngine[ClassifierRunner]):
         return self._runner.answer(self._network.words(values), labels).classes
 
     def fetch(self) -> Network:
-        """The network with all that the core has learned."""
+        """Return the network with all that the core has learned."""
         return brought_home(self._network, self._runner.read())

@@ -20,15 +20,18 @@ def retinas(
     smoothing: int = 5,
     framing: ArrayLike | None = None,
 ) -> Images:
-    """Images of R + jX, given as examples x frequencies x readings, with 0 in the middle and X upwards.
+    """Draw eddy-current traces as small images, which a LILARTI net can learn.
 
-    Each frequency has a row of three squares, for pixels that the path crosses once, twice and more often.
-    `full_scale` is the size of signal that reaches the edge, for each frequency. Radii go as their square
-    root, which enlarges the middle. With `grey`, a count is the length of path near a pixel, in pixels, and
-    one between two whole numbers lights both squares in part.
+    A trace is the path that a probe's impedance, R + jX, takes during a scan. `traces` is a complex array of
+    examples x frequencies x readings. Each frequency gets a row of three squares, for the pixels that the
+    path crosses once, twice and more often. Zero is in the middle of a square, and X points up.
 
-    `smoothing` is the readings in a running mean, without which noise would cross lines of its own. Given
-    `framing`, the training traces, each frequency's square shows only the rectangle that those fill.
+    `full_scale` is, for each frequency, the size of signal that reaches the edge. A signal's distance from
+    the middle goes as the square root of its size, which enlarges small ones. With `grey`, a pixel counts the
+    length of path near it, in pixels, and a count between two whole numbers lights both squares in part.
+
+    `smoothing` is the number of readings in a running mean, without which noise would add crossings of its
+    own. If you give the training traces as `framing`, each square shows only the rectangle that they fill.
     """
     side, smoothing = whole_number("side", side, 3, MAX_SIDE), whole_number("smoothing", smoothing, 1, 1000)
     paths = _expanded(traces, full_scale, smoothing)

@@ -14,7 +14,11 @@ MAX_POINTS = 1_000_000
 
 
 def read_trace(path: str | Path, decimal: str | None = None) -> NDArray[np.complex128]:
-    """R + jX, less the first reading, from the columns named R and X, or else the last two of up to three."""
+    """Read an eddy-current trace from a table, as complex numbers R + jX that start at 0.
+
+    It takes the columns named R and X, or else the last two of two or three columns. The first reading is
+    subtracted from them all.
+    """
     table = Table(Path(path), Choices(decimal=decimal))
     names = [name.casefold() for name in table.header or ()]
     if "r" in names and "x" in names:

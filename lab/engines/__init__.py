@@ -14,7 +14,7 @@ from aplysia.sim.twin import Twin
 
 @dataclass(frozen=True, kw_only=True)
 class EngineOptions:
-    """What an engine needs to know beyond the design."""
+    """Settings for a simulator's waveforms and messages. Give them wherever `options` is taken."""
 
     out: Path | None = None
     """The folder for waveforms. By default a mismatch leaves its own in a temporary one."""

@@ -19,7 +19,10 @@ SIMULATED_CORE = f"{SIMULATED}classifier"
 
 @dataclass(unsafe_hash=True)
 class OnBoard(Engine):
-    """The board on a serial port. Give it wherever an engine's name is taken."""
+    """An FPGA board on a serial port, such as `OnBoard("/dev/ttyUSB1")`. Give it as any `engine`.
+
+    The port `sim://` is a simulated board. Without a `baud`, the usual rates are tried.
+    """
 
     port: str
     baud: int | None = None
@@ -72,7 +75,7 @@ class OnBoard(Engine):
             self._reserved = None
 
     def attach(self, design: AnyDesign | None = None) -> Link:
-        """The link to the board, which is left undisturbed. One that does not hold `design` is refused."""
+        """Open the link to the board without resetting it. A board that lacks `design` is refused."""
         port = self.port
         if port.startswith(SIMULATED):
             from aplysia.sim.protocol_sim import url

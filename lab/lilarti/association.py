@@ -18,13 +18,16 @@ from aplysia.lab.lilarti.training import Record, train
 
 
 class Association:
-    """A net in which each sense has a sheet that learns, from the other senses, to echo it.
+    """A net that learns which things go together, so that one sense can call up another.
+
+    `senses` gives each sense's name and shape. Its values are 1 for on and 0 for off, with one row or image
+    for each example. Here five images are paired with five names, and then recalled from them::
 
         both = Association({"image": (11, 11), "name": (1, 5)})
         both.train({"image": images, "name": np.eye(5)})
         both.recall("image", {"name": np.eye(5)})
 
-    A sense's values are 1 for on and 0 for off, with one row or image an example.
+    Each sense has a sheet of neurons that learns to echo it from the other senses.
     """
 
     def __init__(self, senses: Mapping[str, tuple[int, int]], hidden: int = 48, seed: int = 0) -> None:
@@ -32,7 +35,7 @@ class Association:
         self.net = grow(mutual_genome(self.senses, hidden), seed)
 
     def train(self, values: Mapping[str, ArrayLike], engine: Where = "golden", **plan: Any) -> Record:
-        """Present the senses together. `plan` takes the fields of `Plan`."""
+        """Teach it examples of all the senses together. Other keywords are as in `Network.train`."""
         record = Record(Plan(**{"attempts": 1, **plan}))
         self.net = train(self.net, self._examples(values), record, engine)
         if record.ending == "interrupted":
@@ -42,7 +45,7 @@ class Association:
     def recall(
         self, sense: str, given: Mapping[str, ArrayLike], engine: Where = "golden"
     ) -> NDArray[np.float64]:
-        """What the `given` senses call up in another, from 0 to 1: examples x rows x columns."""
+        """Return what the `given` senses call up in `sense`: examples x rows x columns, from 0 to 1."""
         shape, examples = self._shape(sense), self._examples(given)
         with running(engine, self.net) as runner:
             runner.store(examples)

@@ -41,13 +41,15 @@ if TYPE_CHECKING:
 
 
 class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A LILARTI net that is sized to the data, scales it, and learns it on any engine.
+    """A scikit-learn classifier that sizes a LILARTI net to the data, scales the inputs, and trains it.
 
-    `hidden` is the number of hidden neurons: by default, more for more rows. `epochs` and `criterion` are as
-    in `aplysia train`. `engine` is a name, or `OnBoard(port)`, and never changes a result.
+    `hidden` is the number of hidden neurons; by default, larger tables get more. `epochs` and `criterion` are
+    as in `aplysia train`. `engine` says where the net runs, such as "verilator" or `OnBoard(port)`, and never
+    changes a result.
 
-    Once fitted it has `network_`, `classes_`, `class_count_`, `n_iter_` (epochs so far) and
-    `cycles_checked_` (clock cycles of training that a simulator compared with the model).
+    After `fit`, `network_` is the trained `Network` and `n_iter_` is its epochs so far. `classes_` and
+    `class_count_` have the classes and their rows. `cycles_checked_` counts the clock cycles of training that
+    a simulator compared with the model.
     """
 
     def __init__(
@@ -89,10 +91,10 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._counted(data.known_labels[:, 0], len(record.tallies))
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Present these rows once. The first call needs all the `classes`.
+        """Learn these rows once, keeping what was learned before. The first call needs all the `classes`.
 
-        Unless `fit` came first, the scaling follows the rows, so the first batch may be small or one-sided.
-        It must, though, show the categories of any column of text.
+        Unless `fit` came first, the scaling adapts as rows come, so the first batch may be small or
+        one-sided. It must, though, show the categories of any column of text.
         """
         if not self.__sklearn_is_fitted__():
             if classes is None:
@@ -120,9 +122,10 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._counted(numbers, epochs=1)
 
     def predict_proba(self, X: ArrayLike) -> Reals:
-        """Each class's share of the output neurons' firing. It ranks well, but is not calibrated.
+        """Return each class's share of the output neurons' firing, for each row.
 
-        The class's share of the training rows, which is less than one step of an output, breaks ties.
+        The shares rank the classes well, but they are not true probabilities. A tie goes to the class with
+        more training rows.
         """
         row = self._plain_row(X) if self.__sklearn_is_fitted__() and self.engine == "golden" else None
         if row is not None:
@@ -137,7 +140,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(firing / firing.sum(axis=1, keepdims=True))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class whose neuron fires most. If several tie, it is the commonest of them."""
+        """Return the class whose neuron fires most, for each row. A tie goes to the commonest class."""
         strongest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[strongest])
 
@@ -150,7 +153,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         save_network(self.network_, Path(path), force)
 
     def write_verilog(self, out: str | PathLike[str], **options: Any) -> "Written":
-        """Write a processor sized for this net, with its weights. See `aplysia.write_verilog`."""
+        """Write Verilog that powers up with this net. The keywords are those of `aplysia.write_verilog`."""
         from aplysia.lab.package import write_verilog
 
         check_is_fitted(self)

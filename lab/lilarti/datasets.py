@@ -51,7 +51,11 @@ class Form:
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """Examples in their own units, one a row, with a column of class numbers for each question."""
+    """Examples and their labels, as `load_data` or `Data.of` makes them.
+
+    `values` has a row for each example, in the data's own units. `labels` has its class numbers, with a
+    column for each question. A question is one thing to be named, and most data has only one.
+    """
 
     form: Form
     values: NDArray[np.float64]
@@ -63,7 +67,10 @@ class Data:
 
     @classmethod
     def of(cls, values: ArrayLike, labels: ArrayLike) -> "Data":
-        """From a data frame, rows of numbers or a stack of images, with a label or a row of them each."""
+        """Make data from a data frame, rows of numbers, or a stack of images.
+
+        `labels` has one label for each example, or a row of them if there are several questions.
+        """
         given, recipe = _checked_labels(labels), None
         array = values if is_frame(values) else checked_values(values, gaps=True)
         if np.ndim(array) == 2 and np.size(array):
@@ -98,7 +105,11 @@ class Data:
         return Data(self.form, self.values[rows], labels, [self.origins[row] for row in rows], self.reading)
 
     def split(self, examples: int | None = None, seed: int = 0) -> tuple["Data", "Data"]:
-        """That many examples, or three quarters, drawn with each label in proportion; and the rest."""
+        """Return examples to train on, and the rest to test on.
+
+        The first part has that many `examples`, or else three quarters. It is drawn by `seed`, with each
+        label in proportion.
+        """
         count = (
             -(-3 * len(self) // 4) if examples is None else whole_number("examples", examples, 1, len(self))
         )
@@ -148,7 +159,12 @@ def load_data(
     decimal: str | None = None,
     **more: Any,
 ) -> Data:
-    """The figures, the digits, a table, a file of arrays, or a folder. `more` is as for `read_examples`."""
+    """Read labelled examples from a table, a file of arrays, or a folder of pictures or recordings.
+
+    `source` is a path, or "figures" for the LILARTI report's 81 figures, or "digits" for scikit-learn's. In a
+    table, `label` names the column of classes, and `ignore` the columns that are not inputs. `decimal` is
+    "point" or "comma". Other keywords are those of `read_examples`.
+    """
     if _built_in(source):
         if label or ignore:
             raise InputError(f"the {source} have no columns for --label or --ignore")

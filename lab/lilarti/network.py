@@ -33,7 +33,7 @@ BLOCK_VALUES = 1 << 16
 
 @dataclass(eq=False)
 class Network:
-    """A net, the form and coding of its data, and the record of its latest training.
+    """A LILARTI net together with the way in which your data reaches it. Make one with `for_data`.
 
     For example::
 
@@ -41,24 +41,35 @@ class Network:
         network = Network.for_data(training)
         network.train(training)
         network.accuracy(unseen)
+
+    Any method with an `engine` runs on the Python model unless you name a simulator or give `OnBoard(port)`.
+    The results are the same on each.
     """
 
     net: Net
+    """The neurons and their connections."""
     form: Form
+    """The data's inputs and classes, and how its files are read."""
     coding: Coding
+    """How an example's values become the outputs of the sensor neurons."""
     record: Record | None = None
+    """How the latest training went, or None before any."""
     scaling: Scaling | None = None
-    """In a network that release 0.1.0 saved, the real numbers that it learned by. `coding` is near them."""
+    """Only in a network that release 0.1.0 saved: the real numbers that it uses in place of `coding`."""
     columns: NDArray[Any] | None = None
     """In a stream's network, the running means and variances from which `coding` comes."""
     samples: Samples | None = None
-    """A few that it was trained on, on which the speed of its classifier core is counted."""
+    """Up to 32 training examples, for counting a classifier core's speed. Set it to None to drop them."""
 
     @classmethod
     def for_data(
         cls, data: Data, genome: Genome | None = None, hidden: int | None = None, seed: int = 0
     ) -> "Network":
-        """An untrained network, scaled to the training `data`. Without a genome, one is sized to fit."""
+        """Make an untrained network whose inputs are scaled to suit the training `data`.
+
+        Without a `genome`, the net is sized to the data, and `hidden` may set its number of hidden neurons.
+        `seed` draws the starting weights.
+        """
         form = data.form
         if genome is None and not form.pixels:
             coding = table_coding(data)
@@ -104,7 +115,7 @@ class Network:
         return Ports.of(self.net)
 
     def examples(self, values: ArrayLike, labels: Ints | None = None) -> Ints:
-        """The sensors' inputs, a row for each example. With `labels`, they include the keys that teach."""
+        """Return each sensor neuron's input for each example. `labels` also press the teaching keys."""
         rows, step = self._rows(values), 1 + BLOCK_VALUES // self.form.recipe.size
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
         return np.concatenate(
@@ -115,7 +126,7 @@ class Network:
         )
 
     def words(self, values: ArrayLike) -> Ints:
-        """The same values as raw samples: the whole numbers that a classifier core takes."""
+        """Return the values as raw samples, which are the whole numbers that a classifier core takes."""
         return self.coding.words(self._rows(values))
 
     def _rows(self, values: ArrayLike) -> Reals:
@@ -127,11 +138,11 @@ class Network:
         return array.reshape(-1, size)
 
     def coded_examples(self, words: Ints, labels: Ints | None = None) -> Ints:
-        """The sensors' inputs for raw samples, as `words` gives them."""
+        """Do as `examples` does, but for the raw samples that `words` gives."""
         return self.ports.examples(self.coding.outputs(words), labels)
 
     def for_core(self) -> "Network":
-        """The network as a chip can hold it, which only differs if it has a `scaling` in real numbers."""
+        """Return the network as a chip holds it. That differs only for one that release 0.1.0 saved."""
         return self if self.scaling is None else Network(self.net, self.form, self.coding)
 
     def _sensed(self, rows: Reals) -> Ints:
@@ -141,10 +152,11 @@ class Network:
         return np.asarray(np.rint(self.scaling(rows).astype(np.float32) * limits), np.int16)
 
     def plan(self, **fields: Any) -> Plan:
-        """A `Plan` with this network's defaults.
+        """Return the settings with which `train` would run, given these keywords.
 
-        A net that aims at saturation makes one attempt an example unless told otherwise: it is meant for
-        noisy data, where insisting on an odd example does harm. On a table it also averages.
+        A net whose labels ask for fully firing outputs, as a sized net's do, makes one attempt at each
+        example. It is meant for noisy data, where insisting on an odd example does harm. On a table it also
+        keeps the mean of its weights.
         """
         defaults: dict[str, Any] = (
             {} if self._narrow_aims() else {"attempts": 1, "average": not self.form.pixels}
@@ -153,16 +165,22 @@ class Network:
         return Plan(**defaults | fields)
 
     def train(self, data: Data, engine: Where = "golden", progress: bool = False, **plan: Any) -> Record:
-        """Start a course of training from the weights as they are. `plan` takes the fields of `Plan`."""
+        """Train on `data`, starting from the present weights, and return a record of how it went.
+
+        Other keywords are the options of `aplysia train`: `mode`, `criterion`, `seed`, `attempts`, `epochs`
+        and `passes`. With `average=False`, a table's net keeps its last weights in place of their mean.
+        `progress` shows a progress bar.
+        """
         self.record = Record(self.plan(**plan))
         return self.resume(data, engine, progress)
 
     def resume(
         self, data: Data, engine: Where = "golden", progress: bool = False, **limits: int | None
     ) -> Record:
-        """Go on with the same course and data, as if it had not stopped. `limits` are `epochs` and `passes`.
+        """Go on training on the same data, as if it had not stopped. You may raise `epochs` or `passes`.
 
-        After Ctrl-C the network keeps what it has learned, and `KeyboardInterrupt` is raised.
+        After Ctrl-C, here or in `train`, the network keeps what it has learned and `KeyboardInterrupt` is
+        raised.
         """
         if self.record is None:
             raise InputError("the network has not been trained, so there is nothing to resume")
@@ -184,23 +202,23 @@ class Network:
         return record
 
     def outputs(self, values: ArrayLike, engine: Where = "golden") -> Ints:
-        """What each output neuron gives for each example. The net learns nothing from this."""
+        """Return each output neuron's output for each example. The net learns nothing from this."""
         examples = self.examples(values)
         with running(engine, self.net) as runner:
             runner.store(examples)
             return runner.present(np.arange(len(examples)))
 
     def recognize(self, values: ArrayLike, engine: Where = "golden") -> Ints:
-        """For each example and question, the class's number, or `UNKNOWN` if no output dominates."""
+        """Return the class number for each example and question, or `UNKNOWN` if no output stands out."""
         answers = self.ports.answers(self.outputs(values, engine))
         return np.where(answers < [len(names) for names in self.form.classes], answers, UNKNOWN)
 
     def names(self, values: ArrayLike, engine: Where = "golden") -> list[str]:
-        """Each example's answer in words: the name of its class, or "I don't know"."""
+        """Return each example's answer in words: the name of its class, or "I don't know"."""
         return self.form.names(self.recognize(values, engine))
 
     def accuracy(self, data: Data, engine: Where = "golden") -> float:
-        """The share of examples with every question answered rightly."""
+        """Return the share of examples, from 0 to 1, for which every question is answered rightly."""
         if not len(data):
             raise InputError("there are no examples to test on")
         if ((labels := self.labels(data)) == UNKNOWN).all():
@@ -209,14 +227,14 @@ class Network:
         return share_right(self.recognize(values, engine), labels)
 
     def lessons(self, data: Data) -> tuple[Reals, Ints]:
-        """The data's values and labels in this network's terms. A label that it cannot learn is refused."""
+        """Return the data's values and labels as this network takes them. An unknown label is refused."""
         labels = self.labels(data)
         if len(strange := np.argwhere(labels == UNKNOWN)):
             raise InputError(f"{data.origins[strange[0, 0]]} has a label for which the network has no output")
         return recoded(data.values, data.form.recipe, self.form.recipe), labels
 
     def labels(self, data: Data) -> Ints:
-        """The data's labels by this network's numbering, which differs if the data lacks a class."""
+        """Return the data's labels as this network numbers them, which differs if the data lacks a class."""
         if len(data.form.classes) != len(self.form.classes):
             raise InputError(
                 f"each example needs {len(self.form.classes)} labels, not {len(data.form.classes)}"

@@ -43,7 +43,11 @@ class _About:
 
 
 def save_network(network: Network, path: str | Path, force: bool = False) -> None:
-    """Write the whole state, with its few `samples`. A file that exists is replaced only with `force`."""
+    """Write a network to an `.npz` file, with all that it needs to answer or to go on training.
+
+    The file includes the few training examples in `network.samples`. An existing file is replaced only with
+    `force`.
+    """
     refuse_to_replace([Path(path)], force)
     genome, coding = genome_toml.format_genome(network.net.genome), network.coding
     about = _About(genome, network.form, network.record, coding.bits, network.scaling, network.net.success)
@@ -60,7 +64,7 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> Non
 
 
 def load_network(path: str | Path) -> Network:
-    """A network that `save_network` or `aplysia train` wrote, in this release or an earlier one."""
+    """Read a network that `save_network` or `aplysia train` wrote, in this release or an earlier one."""
     archive = Archive(Path(path))
     saved = archive.about(KIND, VERSION)
     arrays = {field.name: archive.array(field.name) for field in fields(Wiring)}

@@ -31,11 +31,11 @@ Row = Mapping[Hashable, Any]
 
 
 class OnlineLilarti(Classifier):
-    """A LILARTI net that learns a row at a time, scales its own inputs, and follows drift.
+    """A classifier for river that learns one row at a time, scales its own inputs, and follows drift.
 
     A row is a dict of numbers. New classes and features may come at any time. A feature that is absent, None
     or NaN counts as its mean, or as 0 if it has only ever been 1. `hidden` is the number of hidden neurons,
-    and `seed` sets the starting weights.
+    and `seed` draws the starting weights.
     """
 
     def __init__(self, hidden: int = HIDDEN, seed: int | None = 0) -> None:
@@ -53,7 +53,7 @@ class OnlineLilarti(Classifier):
         return True
 
     def learn_one(self, x: Row, y: Any) -> None:
-        """Make one pass, if the net's outputs for this row miss the label."""
+        """Learn that row `x` has label `y`. The weights change only if the outputs miss that label."""
         live = self._live
         if live is None or y not in self._numbers or x.keys() != self._features.keys():
             live = self._grown(x, y)
@@ -62,7 +62,7 @@ class OnlineLilarti(Classifier):
         self._counts[number] += 1
 
     def predict_proba_one(self, x: Row, **_: Any) -> dict[Any, float]:
-        """Each class's share of the outputs' firing, with ties broken by its share of the rows so far."""
+        """Return each class's share of the outputs' firing. A tie goes to the class with more rows so far."""
         if self._live is None:
             return {}
         rows = sum(self._counts) + 1
@@ -71,7 +71,7 @@ class OnlineLilarti(Classifier):
         return {label: share / total for label, share in zip(self._numbers, firing, strict=True)}
 
     def predict_one(self, x: Row, **_: Any) -> Any:
-        """The class whose neuron fires most, or None before the first row is learned."""
+        """Return the class whose neuron fires most, or None before the first row is learned."""
         if self._live is None:
             return None
         outputs = self._live.outputs(x)

@@ -16,9 +16,14 @@ Place = tuple[str, int, int]
 
 
 def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None = None) -> dict[str, Ints]:
-    """Every neuron's input, i0, output, desired output and error after a row of EXT and the backward wave.
+    """Show what every neuron does on one example, without learning from it.
 
-    The `forced` neurons are held at the outputs given, as later sheets see them. Nothing is learned.
+    `example` has an input for each sensor, like a row of `Network.examples`. The result has five arrays, with
+    a value for each neuron: its `input`, its teaching signal `i0`, its `output`, the output `desired` of it,
+    and its `error`.
+
+    `forced` holds some neurons at outputs of your choice, which later sheets then see. Name each as `(sheet,
+    row, column)`, counting from 1.
     """
     state, held = fast.laid_out(net)[0], np.full(net.genome.neurons, -1)
     for place, output in (forced or {}).items():
@@ -38,7 +43,10 @@ def terminals(net: Net, example: ArrayLike, forced: Mapping[Place, int] | None =
 
 
 def with_weight(net: Net, source: Place, target: Place, weight: float) -> Net:
-    """The net with that weight on each connection from `source` to `target`."""
+    """Return a copy of the net with that weight on each connection from `source` to `target`.
+
+    Name each neuron as `(sheet, row, column)`, counting from 1.
+    """
     wiring = net.wiring
     chosen = (wiring.source == net.genome.neuron(*source)) & (wiring.target == net.genome.neuron(*target))
     if not chosen.any():
@@ -52,5 +60,5 @@ def with_weight(net: Net, source: Place, target: Place, weight: float) -> Net:
 
 
 def with_full_catalysts(net: Net) -> Net:
-    """The net with a full catalyst on every connection that was ever trainable."""
+    """Return a copy of the net with its catalysts refilled, so that it learns as quickly as a new one."""
     return net.learned(net.wiring.weight, FULL_CATALYST * np.sign(net.wiring.catalyst))

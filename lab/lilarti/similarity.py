@@ -12,7 +12,7 @@ MAX_COMPARED = 20_000_000_000
 
 
 def similarity(first: ArrayLike, second: ArrayLike) -> float:
-    """From 0 for opposite images to 1 for the same.
+    """Say how alike two images are, from 0 for opposites to 1 for the same.
 
     Pixels that agree support each other by the inverse of their distance, so agreement in a cluster counts
     for more than the same agreement scattered.

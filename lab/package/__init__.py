@@ -47,11 +47,15 @@ def write_verilog(
     force: bool = False,
     **design: Any,
 ) -> Written:
-    """Write a design to `out`, or else to a new folder in `runs/`.
+    """Write a design as Verilog with a guide and a testbench, as `aplysia verilog` does.
 
-    A Temperon powers up with `weights` (an array or a file), or else with weights drawn by `seed`.
-    With `network` (an object or a file), LILARTI becomes a classifier core that holds it: the smallest,
-    or the fastest that fits `board`. Other keywords are the design's parameters.
+    `processor` is a design's name, such as "temperon" or "lilarti". The files go to the folder `out`, or else
+    to a new one in `runs/`. Each option of the command is a keyword, and so are the design's parameters, such
+    as `cells`.
+
+    A Temperon powers up with `weights` (an array or a file), or else with weights drawn by `seed`. Given a
+    trained `network` (an object or a file), LILARTI becomes a classifier core that powers up with it. That
+    core is the smallest possible, or the fastest that fits `board` if you name one.
     """
     if board is not None and network is None:
         raise InputError("--board sizes a core for a network, so it needs --network")

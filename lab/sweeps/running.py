@@ -54,7 +54,11 @@ def run_sweep(
     timeout: float | None = None,
     force: bool = False,
 ) -> SweepResult:
-    """Run the rows that `folder` lacks, and write its table. `force` drops the rows that it has."""
+    """Run a sweep on an `Executor`, and write its table in `folder`, as "csv" or "parquet".
+
+    Rows that the folder already has are kept and not run again, unless you give `force`. A batch of seeds
+    that takes more than `timeout` seconds is ended, and listed in the result's `problems`.
+    """
     started, table = time.perf_counter(), folder / f"table.{form}"
     if form == "parquet":
         check_parquet()

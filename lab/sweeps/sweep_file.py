@@ -51,7 +51,10 @@ class Sweep(NamedTuple):
 
 
 def read_sweep(path: str | PathLike[str], engine: str | Engine = "golden") -> Sweep:
-    """The sweep in a TOML file, with every point checked. A board as `engine` lends it its sizes."""
+    """Read a sweep from a TOML file for `run_sweep`, and check every combination of its settings.
+
+    If `engine` is a board, sizes that the file leaves out are the board's.
+    """
     path = Path(path)
     text = read_text(path, MAX_CHARACTERS)
     try:
@@ -67,7 +70,7 @@ def read_sweep(path: str | PathLike[str], engine: str | Engine = "golden") -> Sw
 
 
 def make_sweep(table: Mapping[str, Any], folder: Path = Path(), engine: str | Engine = "golden") -> Sweep:
-    """The sweep that a file with this content, in that folder, would describe."""
+    """Make a sweep from a dict of what its TOML file would hold. Paths in it start at `folder`."""
     given: dict[str, Any] = {}
     for name, value in _flattened(table):
         if name in given:

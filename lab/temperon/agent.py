@@ -21,10 +21,11 @@ _HORIZON = 2**TRACE_SHIFT
 
 
 class Agent:
-    """Turns a task's readings into senses, its rewards into the network's, and the first cells into actions.
+    """A Temperon that learns a Gymnasium task from its rewards.
 
-    It first watches 5,000 random steps, from which the network learns nothing, to find the size of the
-    readings and rewards. Other keywords go to `Temperon`. Close `network` if it runs on a simulator.
+    It turns the task's observations into senses, and the outputs of the first cells into actions. To find the
+    usual size of observations and rewards, it first watches 5,000 random steps, from which the network learns
+    nothing. Other keywords go to `Temperon`. Close `network` if it runs on a simulator.
     """
 
     def __init__(self, task: "gymnasium.Env[Any, Any]", *, seed: int = 0, **network: Any) -> None:

@@ -30,7 +30,10 @@ _ARROW = [(0, 1), (0.7, -1), (0, -0.5), (-0.7, -1), (0, 1)]
 def plot_trail(
     run: str | PathLike[str], picture: str | PathLike[str], beside: str | PathLike[str] | None = None
 ) -> Path:
-    """Draw where the turtle went, coloured by time. The trail of the run `beside` goes on its left."""
+    """Draw where the turtle went, coloured by time, from the file `run` into the file `picture`.
+
+    `beside` is another run's file, whose trail is drawn on the left.
+    """
     runs = [run] if beside is None else [beside, run]
     figure = new_figure(7.4 * len(runs), 6.6)
     for axes, each in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
@@ -82,7 +85,7 @@ def _draw_trail(axes: Axes, archive: Archive) -> LineCollection:
 
 
 def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
-    """Draw which cells and senses were on, in the first and the last steps."""
+    """Draw which cells and senses were on in the first and last steps of the file `run`, into `picture`."""
     archive = Archive(Path(run))
     steps, cells = open_stream(archive, "outputs").shape
     first = int(archive.array("state_step")) - steps + 1
@@ -113,7 +116,7 @@ def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path
 
 
 def plot_weights(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
-    """Draw the weights before and after a run, and what changed."""
+    """Draw the weights before and after the run in the file `run`, and what changed, into `picture`."""
     archive = Archive(Path(run))
     if archive.has("state_targets"):
         return _plot_connections(archive, Path(picture))

@@ -61,11 +61,14 @@ def record(
     senses: Iterable[ArrayLike] | None = None,
     force: bool = False,
 ) -> Recording:
-    """Run, and write `outputs`, `senses`, `pose`, the weights before and after, and the state to resume from.
+    """Run a Temperon and write each step to an `.npz` file as it goes, in constant memory.
 
-    `senses` is an array with a row for each step, or blocks of one. Only `force` replaces an earlier file.
-    An interrupt, or a disk that is nearly full, ends the run early and keeps the steps that were taken.
-    So does a lost simulator or board, whose `Failure` is raised once the file is whole.
+    The file has `outputs`, `senses`, `pose`, the weights before and after, and the state to resume from. An
+    existing file is replaced only with `force`. To replace the turtle's senses, give `senses` as an array
+    with a row for each step, or as blocks of such an array.
+
+    Ctrl-C, or a disk that is nearly full, ends the run early and keeps the steps that were taken. So does a
+    lost simulator or board, whose `Failure` is raised once the file is whole.
     """
     path, params, width = Path(path), network.params, 3 * network.params.turtles
     given = [senses] if isinstance(senses, np.ndarray) else senses

@@ -80,13 +80,24 @@ def first_state(
 
 
 class Temperon(OnEngine[TemperonRunner]):
-    """A network on `engine`, with `weights` (an array or a file) or else with weights drawn by `seed`.
+    """A network of cells that switch on and off and learn as they run, with the turtle that it drives.
 
-    The last `spare` cells start with no connection, for `add_cell`. Other keywords are `symmetric` and
-    those of `TemperonParams`. On a simulator every cycle is checked against the model, and a difference
+    For example::
+
+        with Temperon(cells=16, seed=27) as network:
+            run = network.run(1000)
+
+    It starts from `weights` (an array or a file), or else from weights drawn by `seed`. Weights have a row
+    for each cell and a column for each source, and the sources are the cells and then the senses. With
+    `symmetric=True`, drawn weights are the same both ways. `dot` is the place of the dot that the turtle
+    senses. The last `spare` cells start with no connection, ready for `add_cell`. Other keywords are the
+    fields of `TemperonParams`.
+
+    With `fan_out=K` the network is sparse, and each source reaches only K cells. It is sparse too if
+    `weights` is a SciPy matrix or a table of edges.
+
+    `engine` says where it runs. On a simulator every cycle is checked against the model, and a difference
     raises `Mismatch`. Use it in a `with` block, or `close` it, to end the simulator.
-
-    With `fan_out`, or with `weights` that are a SciPy matrix or a table of edges, the network is sparse.
     """
 
     def __init__(
@@ -160,11 +171,11 @@ class Temperon(OnEngine[TemperonRunner]):
         self._runner.load(state.copy())
 
     def peek(self) -> State:
-        """The state without the cost of a copy. It is only to be read, and only until the next step."""
+        """Return the state without the cost of a copy. Do not change it, or use it after the next step."""
         return self._runner.state()
 
     def last_known(self) -> State:
-        """The same without asking the hardware, so also once that is lost: the state after the last block."""
+        """Return the state after the last block of steps. Unlike `peek`, it works once hardware is lost."""
         return salvaged(self._runner).state()
 
     @property
@@ -176,11 +187,11 @@ class Temperon(OnEngine[TemperonRunner]):
         )
 
     def connect(self, source: int, cell: int, weight: float = 0.0) -> None:
-        """Make the connection from a source to a cell, with this weight. A dense design needs `growth`."""
+        """Connect a source to a cell, with this weight. Unless it is sparse, the network needs `growth`."""
         self._connect(source, cell, weight)
 
     def cut(self, source: int, cell: int) -> None:
-        """Cut a connection, so that it neither carries nor learns. A dense design needs `growth`."""
+        """Cut a connection, so that it neither carries nor learns. Unless sparse, this needs `growth`."""
         self._connect(source, cell, None)
 
     def _connect(self, source: int, cell: int, weight: float | None) -> None:
@@ -215,7 +226,11 @@ class Temperon(OnEngine[TemperonRunner]):
     def run(
         self, steps: int | None = None, *, senses: ArrayLike | None = None, rewards: ArrayLike | None = None
     ) -> Run:
-        """Run `steps` steps, or one for each row of `senses`. They and `rewards` replace the turtle's."""
+        """Take `steps` steps, and return what happened in each.
+
+        To replace the turtle's senses, give `senses` with a row for each step; `steps` may then be left out.
+        `rewards` likewise has a number for each step.
+        """
         given = None if senses is None else units.sense_bits(senses, self.params.senses)
         if given is not None and steps not in (None, len(given)):
             raise InputError(f"{steps} steps need as many rows of senses, not {len(given)}")

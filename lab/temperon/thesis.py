@@ -29,7 +29,7 @@ def read_weights_dat(path: str | PathLike[str]) -> NDArray[np.float64]:
 
 
 def write_weights_dat(path: str | PathLike[str], weights: ArrayLike, force: bool = False) -> None:
-    """Write weights, cells x sources. Only `force` replaces an earlier file."""
+    """Write weights, cells x sources, as the thesis's `weightsN.dat`. Only `force` replaces a file."""
     refuse_to_replace([Path(path)], force)
     table = np.asarray(weights, ">f8")
     if table.ndim != 2 or table.shape[1] != len(table) + len(SENSES):
@@ -45,7 +45,7 @@ def check_netdata_cells(cells: int) -> None:
 
 
 def read_netdata(path: str | PathLike[str], cells: int) -> NDArray[np.uint8]:
-    """The outputs *before* each step, steps x cells. Each is a big-endian int32, cell 0 as bit 0."""
+    """Read the thesis's `netdataN.dat`, and return the outputs from *before* each step, steps x cells."""
     check_netdata_cells(cells)
     size = Path(path).stat().st_size
     if size % 4:
@@ -63,7 +63,10 @@ def read_netdata(path: str | PathLike[str], cells: int) -> NDArray[np.uint8]:
 
 
 def write_netdata(path: str | PathLike[str], outputs: ArrayLike, force: bool = False) -> None:
-    """Write a run's outputs, as they stood *after* each step, for a run that started with all cells off."""
+    """Write a run's `outputs` as the thesis's `netdataN.dat`. Only `force` replaces a file.
+
+    The outputs are those from *after* each step, as in a `Run`. The run must have started with all cells off.
+    """
     table = np.asarray(outputs)
     if table.ndim != 2 or not np.isin(table, (0, 1)).all():
         raise InputError(f"{path}: outputs must be a table of 0 and 1, steps x cells")

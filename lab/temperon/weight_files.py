@@ -16,9 +16,10 @@ from aplysia.lab.temperon.thesis import read_weights_dat
 
 
 def read_weights(path: str | PathLike[str], decimal: str | None = None) -> NDArray[Any]:
-    """Weights, cells x sources, from the thesis's `.dat`, an `.npy`, a CSV table or the end of a run.
+    """Read a Temperon's weights, cells x sources, from a CSV table, an `.npy` or the thesis's `.dat`.
 
-    `decimal` is "point" or "comma", for a table that could be read either way.
+    A run's `.npz` gives its final weights. `decimal` is "point" or "comma", for a table that could be read
+    either way.
     """
     path = Path(path)
     match path.suffix.lower():

@@ -44,11 +44,14 @@ class _Part:
 
 
 class Bench:
-    """A rig, or a component that has a signature, in "verilator", "icarus" or "amaranth".
+    """Simulates a design and compares it with your model on every clock cycle. `check` runs the cycles.
 
-    `parts` names components inside the design, each with a model that checks it where it stands.
-    `waves` is a file for the waveform of every signal in every cycle. The short waveform of a mismatch
-    goes to the folder `out`, and its message quotes `command` as the way to repeat it.
+    `simulator` is "verilator", "icarus" or "amaranth". `rig` is an Amaranth component with a signature, or a
+    `Rig`, which can also hold Verilog. `parts` names components inside the design, each with a model that
+    checks it where it stands.
+
+    `waves` is a file for the waveform of every signal in every cycle. The short waveform of a mismatch goes
+    to the folder `out`, and its message quotes `command` as the way to repeat it.
     """
 
     def __init__(
@@ -140,9 +143,9 @@ class Bench:
             yield signals.complete(*traces)
 
     def compare(self, model: Trace, hardware: Trace, place: Callable[[int], str] = lambda row: "") -> Trace:
-        """Hold the probes that the player has given to a model's inputs and probes, and return them.
+        """Compare the `hardware` values of cycles already played with the `model`, and return them.
 
-        `place` describes a row for the message of a `Mismatch`.
+        This is the second half of `check`. `place` describes a cycle for the message of a `Mismatch`.
         """
         __tracebackhide__ = True
         expected = {name: values for name, values in model.items() if name not in self._signals.inputs}

@@ -21,7 +21,11 @@ class Difference(NamedTuple):
 
 
 class Mismatch(Failure):
-    """The hardware did something that the model did not."""
+    """Raised when the hardware and its model differ in some clock cycle.
+
+    `difference` has the first such cycle, the signal and both values. `waveform` is the path of a file that
+    shows the cycles around it.
+    """
 
     def __init__(self, difference: Difference, place: str, command: str, waveform: Path) -> None:
         cycle, signal, model, hardware = difference

@@ -21,11 +21,11 @@ Named = Mapping[str, Any] | Sequence[Signal]
 
 
 class Rig:
-    """A design, with the `inputs` that a bench sets and the `probes` that it compares with a model.
+    """A design for a `Bench`. Its `inputs` are the signals to set, and its `probes` those to check.
 
-    Both default to the ports of a component's signature. A port within a stream or a layout is named by
-    its path, such as `i_payload_address`. The input `rst` is the reset of the `sync` domain.
-    `sources` has the Verilog of any `Instance` in the hardware, as text by file name.
+    Both default to the ports of a component's signature. A port within a stream or a layout is named by its
+    path, such as `i_payload_address`. The input `rst` is the reset of the `sync` domain. `sources` has the
+    Verilog of any `Instance` in the hardware, as text by file name.
     """
 
     def __init__(
@@ -54,10 +54,10 @@ class Rig:
         reset: str | Literal[False] | None = None,
         reset_level: int | None = None,
     ) -> "Rig":
-        """The module `top` of these files. Every output is a probe, and every input but the clock is one.
+        """Make a rig from Verilog files. Every output is a probe, and you set every input but the clock.
 
-        The top module, the clock, the reset and its active level are found by their names unless given.
-        `False` says that there is no clock or no reset.
+        The `top` module, the clock, the reset and its active level are found by their names unless you give
+        them. `False` says that there is no clock or no reset.
         """
         design = Verilog(files, top, parameters or {}, defines or {})
         hardware, inputs, probes, power_up = design.wired(clock, reset, reset_level)

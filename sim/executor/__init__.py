@@ -82,9 +82,10 @@ class _Cluster:
 
 
 class Executor:
-    """`workers` local processes (default: one for each core), or the Dask cluster at `scheduler`.
+    """Runs tasks side by side, as `run_sweep` needs. Use it in a `with` block.
 
-    Use it in a `with` block. A cluster's machines need aplysia installed.
+    It starts `workers` local processes, by default one for each core. Given the address of a `scheduler`, it
+    uses that Dask cluster, whose machines need aplysia installed.
     """
 
     def __init__(self, workers: int | None = None, scheduler: str | None = None) -> None:

@@ -25,12 +25,12 @@ def _form(path: Path) -> ModuleType:
 
 
 def example_genome() -> Genome:
-    """The report's example, which learns the 81 figures: 181 neurons and 1179 connections."""
+    """Return the genome of the LILARTI report's example net, with 181 neurons and 1179 connections."""
     return dat.parse(resources.files(__package__).joinpath("example.dat").read_text(encoding="utf-8"))
 
 
 def read_genome(path: str | Path) -> Genome:
-    """Read a `.dat` or `.toml` file, or the report's example if `path` is "example"."""
+    """Read a genome from a `.dat` or `.toml` file. The path "example" gives the report's example."""
     if str(path) == EXAMPLE:
         return example_genome()
     form = _form(Path(path))
@@ -43,7 +43,7 @@ def read_genome(path: str | Path) -> Genome:
 
 
 def write_genome(genome: Genome, path: str | Path, force: bool = False) -> None:
-    """Write a `.dat` or `.toml` file. One that exists is replaced only with `force`."""
+    """Write a genome as a `.dat` or `.toml` file. An existing file is replaced only with `force`."""
     path = Path(path)
     text = _form(path).format_genome(genome)
     refuse_to_replace([path], force)
