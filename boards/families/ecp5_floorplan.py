@@ -23,7 +23,7 @@ _PLACER = {"placerHeap/beta": "0.7", "placerHeap/timingWeight": "20"}
 
 
 def pin_block_rams(module: dict[str, Any]) -> None:
-    """Edit a module of Yosys's JSON netlist, if it has that many RAMs in wide memories.
+    """Edit a module of Yosys's JSON netlist, if it has that many RAMs in lanes or wide memories.
 
     They go in the order of their names along a loop that starts and ends by the controller, because
     each lane passes words to the next, and the last to the first.
@@ -33,6 +33,10 @@ def pin_block_rams(module: dict[str, Any]) -> None:
         if cell["type"] == "DP16KD":
             memories[re.sub(r"(\.\d+)+$", "", name)].append(name)
     names = [name for parts in memories.values() if len(parts) >= _WIDE for name in parts]
+    # Lanes that hold their own RAMs have only a few each, and those must stay together too.
+    names = [
+        name for parts in memories.values() for name in parts if re.search(r"\.lane\d+\.", name)
+    ] or names
     middle, reach = len(_COLUMNS) // 2, -(-(len(names) + 4 * _CLEARING) // (2 * len(_ROWS)))
     if len(names) < _FEWEST or reach > middle:
         return

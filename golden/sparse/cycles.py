@@ -18,6 +18,7 @@ from aplysia.golden.sparse.registers import (
     WRITE_STAGE,
     Op,
     Register,
+    likelihood_entries,
 )
 from aplysia.golden.temperon.compiled import readable
 from aplysia.golden.temperon.cycles import turtle
@@ -67,7 +68,7 @@ class SparseCycles:
                 turtle.new_turtles(params),
                 np.zeros((params.sources + 1, params.fan_out), np.int64),
                 np.zeros((2**params.place_bits + 1, params.fan_out), np.int64),
-                *np.zeros((2, params.sources), np.int64),
+                *np.zeros((2, likelihood_entries(params)), np.int64),
             ),
         )
 
@@ -148,7 +149,7 @@ def _control(system: System, ports: Any) -> None:
     """Choose the next token, and move the bus on."""
     p, r, token = system.params, system.registers[0], _token(system, -1)
     state, op, index = r["state"], Op.NOTHING.value, r["place"]
-    settled = r["age"] >= p.sources and not r["valid"] and (turtle.is_ready(system.turtles) or not p.turtle)
+    settled = r["age"] >= len(system.levels) and not r["valid"] and (turtle.is_ready(system.turtles) or not p.turtle)
     if r["valid"]:
         ports["o_valid"], ports["o_data"], r["valid"] = 1, r["answer"], not ports["o_ready"]
 

@@ -73,6 +73,14 @@ REST = WRITE_STAGE + 1
 """The cycles that a step or a request is given to drain. Only a `PUSH` needs none."""
 
 
+def likelihood_entries(params: SparseParams) -> int:
+    """How many likelihoods there are, and the cycles that clearing them takes after a reset.
+
+    A RAM whose depth is a power of two needs no multiplexer between its blocks and its output register.
+    """
+    return 1 << (params.sources - 1).bit_length()
+
+
 def step_cycles(params: SparseParams, active: int) -> int:
     """How long a step takes: a cycle for each active source, and two for each place in a bank."""
     return max(active + 2 * params.groups + 2 + REST, TURTLE_LATENCY * params.turtle)

@@ -17,6 +17,7 @@ from aplysia.golden.sparse.registers import (
     WRITE_STAGE,
     Op,
     Register,
+    likelihood_entries,
 )
 from aplysia.hdl.bus import REQUEST, Probes, Processor
 from aplysia.hdl.lib.pipeline import delayed, tree
@@ -38,7 +39,7 @@ class SparseTemperon(Processor):
         params.check_hardware()
         self._params = params
         self._lanes = [Lane(params) for _ in range(params.fan_out)]
-        self._likelihood = Likelihood(sources=params.sources)
+        self._likelihood = Likelihood(sources=likelihood_entries(params))
         self._world = World(params) if params.turtle else None
         self._request = Signal(REQUEST, name="request")
         self._token = Signal(token_layout(params), name="token")
