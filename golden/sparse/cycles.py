@@ -149,7 +149,11 @@ def _control(system: System, ports: Any) -> None:
     """Choose the next token, and move the bus on."""
     p, r, token = system.params, system.registers[0], _token(system, -1)
     state, op, index = r["state"], Op.NOTHING.value, r["place"]
-    settled = r["age"] >= len(system.levels) and not r["valid"] and (turtle.is_ready(system.turtles) or not p.turtle)
+    settled = (
+        r["age"] >= len(system.levels)
+        and not r["valid"]
+        and (turtle.is_ready(system.turtles) or not p.turtle)
+    )
     if r["valid"]:
         ports["o_valid"], ports["o_data"], r["valid"] = 1, r["answer"], not ports["o_ready"]
 
