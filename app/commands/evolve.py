@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 
+from aplysia.boards import catalog
 from aplysia.commands import Report, add_data_options, add_executor
 from aplysia.golden.errors import whole_number
 from aplysia.lab.terminal import aligned
@@ -22,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="the most connections in a net (default: as many as `aplysia train` would use)",
     )
+    add("--board", help=f"breed only nets whose classifier core fits this: {catalog.CHOICES}")
     add("--population", type=int, default=20, metavar="N", help="new nets in each generation (default: 20)")
     add(
         "--generations", type=int, default=10, metavar="N", help="raise it to continue a search (default: 10)"
@@ -50,6 +52,7 @@ def run(args: Namespace) -> Report:
     population = whole_number("--population", args.population, 4, 1000)
     generations = whole_number("--generations", args.generations, 1, 100_000 // population)
     plan = Plan(seed=args.seed, epochs=args.epochs)
+    board = None if args.board is None else catalog.find(args.board)
     folder = args.out or Path("runs", f"evolve-{Path(args.data).resolve().stem}")
     refuse_to_replace(earlier_results(folder), args.force or (folder / JOURNAL).exists())
     source = Source(**{field.name: getattr(args, field.name) for field in fields(Source)})
@@ -58,40 +61,33 @@ def run(args: Namespace) -> Report:
         print(*read, sep="\n", flush=True)
     contest = Contest.on(training, plan.seed, plan.epochs)
     sized = len(Network.for_data(training, seed=plan.seed).net.wiring)
-    most = whole_number(
-        "--connections", sized if args.connections is None else args.connections, 1, MAX_CONNECTIONS
-    )
+    most = sized if args.connections is None else args.connections
+    whole_number("--connections", most, 1, MAX_CONNECTIONS)
     folder.mkdir(parents=True, exist_ok=True)
     with (
         Executor(args.workers, args.scheduler) as executor,
         open_database(folder / JOURNAL, args.force, "search") as journal,
         tqdm(total=population * generations + 1, unit=" trials", leave=False, disable=None) as bar,
     ):
-        judge = Judge(journal, contest, executor, bar, population, most)
-        beings = breed(contest, judge, population, generations, most)
+        judge = Judge(journal, contest, executor, bar, population, most, board and (board.name, board.source))
+        beings = breed(contest, judge, population, generations, most, board)
         kept, (usual,) = judge.kept, judge([None])
         files = save(folder, beings, (sized, usual))
     front = [
         {"file": name, "connections": b.connections, "held_back": b.accuracy} for name, b in files.items()
     ]
-    best, control = (
-        dict(front[-1], file=BEST),
-        {"file": "(the sized net)", "connections": sized, "held_back": usual},
-    )
+    best = dict(front[-1], file=BEST)
+    control = {"file": "(the sized net)", "connections": sized, "held_back": usual}
     for row, genome in (best, [*files.values()][-1].genome), (control, None):
         row["test"] = contest.trained(genome, training).accuracy(unseen) if len(unseen) else None
-    table = [
-        [
-            row["file"],
-            row["connections"],
-            *(f"{s:.1%}" if (s := row.get(k)) is not None else "" for k in ("held_back", "test")),
-        ]
-        for row in (*front[:-1], best, control)
-    ]
+    table: list[list[object]] = [["genome", "connections", "held back", "test"]]
+    for row in *front[:-1], best, control:
+        shares = ("" if row.get(key) is None else f"{row[key]:.1%}" for key in ("held_back", "test"))
+        table.append([row["file"], row["connections"], *shares])
     lines = [
         f"{len(beings):,} genomes tried on {len(contest.rows):,} training examples"
         + f", {kept:,} of them in an earlier run" * bool(kept),
-        aligned([["genome", "connections", "held back", "test"], *table], left=1),
+        aligned(table, left=1),
         f"The best was picked for its held-back score, so judge it by the {len(unseen):,} test examples"
         if len(unseen)
         else "The held-back scores flatter, since genomes were picked for them; --test gives a fair one",

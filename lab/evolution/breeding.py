@@ -10,11 +10,13 @@ import numpy as np
 from deap.base import Fitness
 from deap.tools import selNSGA2, sortNondominated
 
+from aplysia.boards.board import Board
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome, GenomeError
 from aplysia.golden.lilarti.genome.wiring import wire
+from aplysia.lab.classifier.sizing import fits
 from aplysia.lab.evolution.genes import SHAPE, Body, child
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.network import Network
@@ -79,9 +81,9 @@ def breed(
     population: int,
     generations: int,
     most: int,
-    fits: Callable[[Genome], bool] = bool,
+    board: Board | None = None,
 ) -> list[Being]:
-    """Every genome tried, in order. Each has at most `most` connections, and `fits`.
+    """Every genome tried, in order. Each has at most `most` connections, and fits the `board`.
 
     `judge` gives a generation's accuracies, and nothing else but the seed steers the search. The first
     generation is drawn at random, so a single large one is a random search.
@@ -95,7 +97,9 @@ def breed(
             genome = body.genome(genes, scale)
         except GenomeError:  # it is past a limit on sizes
             return False
-        return len(wire(genome, contest.seed)) <= most and fits(genome)
+        if (size := len(wire(genome, contest.seed))) > most or board is None:
+            return size <= most
+        return fits(Network.for_data(contest.rows, genome, seed=contest.seed), board)
 
     def born(generation: int) -> Being:
         for _ in range(DRAWS):

@@ -54,7 +54,7 @@ class Body:
                 feeds.append((sheet, gene["fan_out"]))
         if last["present"] > 0.8:
             feeds.append((retina, last["fan_out"]))
-        sigmoid = _sigmoid(last, (0.2, 0.8), (0.07, 0.3))
+        sigmoid = _sigmoid(last, (0.2, HELD), (0.07, 0.3))
         largest = _between(0.2, 1, last["weight"])
         learning = _learning(last, 0.01, 0.1) | {"max_excitation": largest, "max_inhibition": largest}
         start = Bundle(weight=min(round(0.3 * last["bias"] * sigmoid.saturation / HELD / largest, 4), 1))

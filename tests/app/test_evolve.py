@@ -67,6 +67,19 @@ def test_two_workers_killed_and_resumed_give_what_one_gives_unbroken(aplysia):
     assert results("killed") == results("whole")
 
 
+@pytest.mark.signoff
+def test_a_board_bounds_the_genomes(aplysia):
+    np.savez("noise.npz", x=np.random.default_rng(0).random((12, 12, 12)), y=np.arange(12) % 2)
+    data, board = ("--data", "noise.npz", "--epochs", 1), ("--board", "icebreaker")
+    for out, bound in ("free", ()), ("bound", board):
+        aplysia("evolve", *data, *bound, "--population", 4, "--generations", 1, "--out", out)
+    free, bound = (
+        np.loadtxt(f"{o}/trials.csv", delimiter=",", skiprows=1, usecols=1) for o in ("free", "bound")
+    )
+    assert 500 < bound.max() < free.max() / 2
+    assert aplysia("train", "bound/best.toml", *data, *board).status == 0
+
+
 def test_earlier_work_is_replaced_only_with_force(aplysia):
     Path("out").mkdir()
     Path("out/genome-7.toml").write_text("mine")

@@ -37,12 +37,9 @@ def nearness(genomes):
 
 
 def test_breeding_climbs_within_its_limits_and_its_front_is_unbeaten():
-    def fits(genome):
-        return genome.neurons < 50
-
-    beings = breed(Contest.on(images(20, 5, 5), 0), nearness, 10, 8, 300, fits)
+    beings = breed(Contest.on(images(20, 5, 5), 0), nearness, 10, 8, 300)
     assert len({being.genome for being in beings}) == 80
-    assert all(len(wire(b.genome)) == b.connections <= 300 and fits(b.genome) for b in beings)
+    assert all(len(wire(b.genome)) == b.connections <= 300 for b in beings)
     assert np.median([b.accuracy for b in beings[-10:]]) > max(b.accuracy for b in beings[:10])
     points = {(b.connections, b.accuracy) for b in beings}
     unbeaten = [p for p in points if not any(q[0] <= p[0] and q[1] >= p[1] for q in points - {p})]
