@@ -129,3 +129,13 @@ def test_training_on_perturbed_figures_helps_with_them(small):
     found = small("perturbations")
     assert found["translation", "sized net, trained on perturbed"] > found["translation", "sized net"]
     assert found["none", "sized net"] > found["position noise", "sized net"]
+
+
+def test_a_mirrors_fault_is_named_and_sized_better_than_by_chance(small):
+    found = small("foucault")
+    assert found["LILARTI", "fault named"] > 0.7 and found["LILARTI", "size within 0.1 wave"] > 0.35
+
+
+def test_fixed_wirings_find_flaws_that_a_threshold_misses(small):
+    found = {key[1]: share for key, share in small("ultrasonic").items() if key[::2] == (5, "found")}
+    assert found.pop("LILARTI, fixed wirings") > max(found.values())
