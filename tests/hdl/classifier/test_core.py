@@ -40,7 +40,9 @@ def requests_of(design, words, labels=None):
     return recorder.requests
 
 
-@pytest.mark.parametrize("simulator", ["icarus", pytest.param("amaranth", marks=pytest.mark.signoff)])
+@pytest.mark.parametrize(
+    "simulator", [None, *(pytest.param(name, marks=pytest.mark.signoff) for name in ("icarus", "amaranth"))]
+)
 def test_a_tie_and_silence_are_i_dont_know(simulator):
     """Each output follows the bias alone: two of the first question's alike, and none of the second's."""
     net, wiring = PIXELS.trained.net, PIXELS.trained.net.wiring
@@ -50,7 +52,8 @@ def test_a_tie_and_silence_are_i_dont_know(simulator):
     )
     trained = dataclasses.replace(PIXELS.trained, net=net.learned(weight, wiring.catalyst))
     design = ClassifierDesign(PIXELS.params, trained)
-    with closing(Twin(design.model(), design.driver(lock_step(simulator, design)))) as core:
+    bus = lock_step(simulator, design) if simulator else ModelBus(design.cycle_model())
+    with closing(Twin(design.model(), design.driver(bus))) as core:
         classes, [[tied, silent]], faults = core.answer(*samples(design))
         assert (classes.tolist(), tied > 0, silent, faults.any()) == ([[UNKNOWN, UNKNOWN]], True, 0, False)
         assert core.answer(samples(design).words).classes[0, 0] == samples(design).labels[0, 0]
