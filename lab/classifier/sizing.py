@@ -28,7 +28,7 @@ from aplysia.sim.model_bus import ModelBus
 LANES = 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64
 WORTH_IT = 1.25
 """More lanes are taken only if they are this much faster, since they cost logic and clock rate."""
-_SLACK = 1.05
+_SLACK = 1.01
 """A narrower stream is taken if it is no more than this much slower."""
 
 
