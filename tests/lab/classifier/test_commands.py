@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import aplysia as api
-from aplysia.boards import catalog
+from aplysia.boards import catalog, flow
+from aplysia.boards.build import Build
+from aplysia.boards.families import Resources
 from aplysia.golden.bus import reads
 from aplysia.golden.classifier.trained import Samples
 from aplysia.golden.host import new_host
@@ -257,3 +259,17 @@ def test_train_picks_a_net_for_a_users_own_board(aplysia):
     assert (refused.status, "block RAMs" in refused.err) == (2, True)
     Path("mine.py").write_text(source.format(4))
     assert "even the smallest network" in aplysia("train", *options).err
+
+
+def test_a_core_that_misses_the_usual_clock_is_routed_again_more_slowly(
+    aplysia, saved, monkeypatch, tmp_path
+):
+    """A stand-in for the router, with which every design reaches 20 MHz."""
+    for name in flow.ROUTE_LOG, "aplysia.bin":
+        Path(name).touch()
+    monkeypatch.setattr(Build, "route", lambda *_: flow.Layout(tmp_path, Resources(1, 1, 1), 20, ""))
+    monkeypatch.setattr(flow, "pack", lambda *_: Path("aplysia.bin"))
+    figures = aplysia("build", "lilarti", "--network", saved, "--board", "icebreaker", "--json").figures
+    assert (17 < figures["clock_mhz"] < 20, figures["baud"]) == (True, 2_000_000)
+    cycles = figures["counted"]["others"]["samples_answered"]
+    assert figures["samples_answered_per_second"] == 20e6 / cycles > figures["samples_learned_per_second"]
