@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from aplysia.lab.experiments import Setting, eddy_currents, experiment, hopfield, speakers
+from aplysia.lab.experiments import Setting, eddy_currents, evolution, experiment, hopfield, speakers
 from aplysia.lab.experiments._learners import Trial
 from aplysia.sim.executor import Executor
 
@@ -139,3 +139,11 @@ def test_a_mirrors_fault_is_named_and_sized_better_than_by_chance(small):
 def test_fixed_wirings_find_flaws_that_a_threshold_misses(small):
     found = {key[1]: share for key, share in small("ultrasonic").items() if key[::2] == (5, "found")}
     assert found.pop("LILARTI, fixed wirings") > max(found.values())
+
+
+def test_both_searches_keep_within_a_third_of_the_sized_net(small):
+    found = small("evolution")
+    for task in evolution.TASKS:
+        for search in evolution.SEARCHES:
+            assert found[task, search, "connections"] <= found[task, "sized net", "connections"] / 3
+    assert found["breast cancer", "evolution", "test"] > 0.8
