@@ -72,7 +72,9 @@ def _refuse_undefined_logic(netlist: Path) -> None:
 
 def count(netlist: Path, constraints: str, family: OpenFamily, platform: Any) -> Resources:
     """What a netlist uses once it is packed into the chip's cells, whether or not that many exist."""
-    folder = _nextpnr(netlist, constraints, family, [*family.nextpnr(platform), "--pack-only"], "packing")
+    folder = _nextpnr(
+        netlist, constraints, family, platform, [*family.nextpnr(platform), "--pack-only"], "packing"
+    )
     return _used(family, json.loads((folder / REPORT).read_text()))
 
 
@@ -88,7 +90,7 @@ def route(
     command = [*family.nextpnr(platform), family.routed_option, family.routed]
     command += ["--freq", f"{mhz}", "--seed", f"{seed}", "--timing-allow-fail"]
     command += [] if family.fully_timed else ["--sdf", DELAYS]
-    folder = _nextpnr(netlist, constraints, family, command, f"placing and routing, seed {seed}")
+    folder = _nextpnr(netlist, constraints, family, platform, command, f"placing and routing, seed {seed}")
     report = json.loads((folder / REPORT).read_text())
     clock, timing = min(report["fmax"].items(), key=lambda item: item[1]["achieved"])
     edge = f"posedge {clock}"
@@ -108,9 +110,11 @@ def pack(layout: Layout, family: OpenFamily, platform: Any) -> Path:
     return folder / family.bitstream
 
 
-def _nextpnr(netlist: Path, constraints: str, family: OpenFamily, command: Sequence[str], step: str) -> Path:
+def _nextpnr(
+    netlist: Path, constraints: str, family: OpenFamily, platform: Any, command: Sequence[str], step: str
+) -> Path:
     design = json.loads(netlist.read_text())
-    family.refine(design["modules"][TOP])
+    family.refine(design["modules"][TOP], platform)
     files = {NETLIST: json.dumps(design), family.constraints: constraints}
 
     def fill(folder: Path) -> None:

@@ -92,7 +92,7 @@ class OpenFamily(Family):
         """If it has not, the delays that it lacks for one routed cell of a netlist."""
         return ()
 
-    def refine(self, netlist: dict[str, Any]) -> None:
+    def refine(self, netlist: dict[str, Any], platform: Any = None) -> None:
         """Improve the top module of Yosys's JSON netlist in place."""
         return
 

@@ -9,7 +9,7 @@ from amaranth import Instance, Module, Signal
 from amaranth.lib import io
 
 from aplysia.boards.families import TOP, OpenFamily, Pll, parameters
-from aplysia.boards.families.ecp5_floorplan import pin_block_rams
+from aplysia.boards.families.ecp5_floorplan import pin_block_rams, pin_lanes
 from aplysia.boards.families.ecp5_registers import fold_output_registers
 
 _BY_MULTIPLIERS = {
@@ -82,9 +82,11 @@ class Ecp5(OpenFamily):
             o_LOCK=locked,
         )
 
-    def refine(self, netlist: dict[str, Any]) -> None:
+    def refine(self, netlist: dict[str, Any], platform: Any = None) -> None:
         fold_output_registers(netlist)
         pin_block_rams(netlist)
+        if platform and platform.device == "LFE5U-85F":
+            pin_lanes(netlist)
         multipliers = sum(cell["type"] == "MULT18X18D" for cell in netlist["cells"].values())
         for fewest, settings in _BY_MULTIPLIERS.items():
             if multipliers >= fewest:

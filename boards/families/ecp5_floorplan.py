@@ -1,4 +1,4 @@
-"""Fixes where the block RAMs of a large ECP5 design go.
+"""Fixes where the block RAMs and multipliers of a large ECP5 design go.
 
 Left alone, nextpnr pulls all the logic towards the controller and scatters the RAMs around it, so
 that each lane ends up far from its weights. Pinned side by side, the RAMs draw their lanes to them.
@@ -17,6 +17,9 @@ _CLEARING = 4
 _WIDE = 4
 """A memory of this many block RAMs or more belongs to lanes."""
 _FEWEST = 112
+_BANDS = ((34, 22), (58, 70))
+"""A row of multipliers, and the row of block RAMs on its far side from the middle."""
+_FEWEST_LANES = 16
 
 _PLACER = {"placerHeap/beta": "0.7", "placerHeap/timingWeight": "20"}
 """Less dense than nextpnr's default, since there is room, and keener on timing."""
@@ -49,6 +52,39 @@ def pin_block_rams(module: dict[str, Any]) -> None:
     for name, place in zip(sorted(names, key=_natural), places, strict=False):
         module["cells"][name]["attributes"]["BEL"] = place
     module["settings"] = _PLACER
+
+
+def pin_lanes(module: dict[str, Any]) -> None:
+    """Edit a module for an LFE5U-85F, if it has many lanes with two multipliers each.
+
+    A lane gets two neighbouring multipliers, and the two block RAMs that face them. The lanes fill a band
+    above the middle of the chip and one below it, from the middle outwards, which leaves the centre to the
+    hub.
+    """
+    lanes: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for name, cell in sorted(module["cells"].items()):
+        if cell["type"] in ("MULT18X18D", "DP16KD") and (lane := re.search(r"\.lane_(\d+)\.", name)):
+            lanes[int(lane[1])][cell["type"]].append(cell["attributes"])
+    middle = len(_GROUPS) // 2
+    # Four lanes in a row share a register of their bus, so they take two groups side by side.
+    places = [
+        (_GROUPS[middle + side * (outwards + step)], *band, half)
+        for outwards in range(1, middle, 2)
+        for band in _BANDS
+        for side in (-1, 1)
+        for step in (0, 1)
+        for half in (0, 1)
+    ]
+    if not _FEWEST_LANES <= len(lanes) <= len(places) or any(
+        len(own["MULT18X18D"]) != 2 for own in lanes.values()
+    ):
+        return
+    for number, (column, multipliers, rams, half) in zip(sorted(lanes), places, strict=False):
+        for place, cell in enumerate(lanes[number]["MULT18X18D"], 4 * half):
+            cell["BEL"] = f"X{column + place}/Y{multipliers}/MULT18_{place}"
+        for place, cell in enumerate(lanes[number]["DP16KD"][:2], 2 * half):
+            cell["BEL"] = f"X{column + 2 * place}/Y{rams}/EBR{place}"
+    module["settings"] = {"placerHeap/beta": "0.6", "placerHeap/timingWeight": "20"}
 
 
 def _natural(name: str) -> list[str]:

@@ -61,7 +61,7 @@ class Gowin(OpenFamily):
             o_LOCK=locked,
         )
 
-    def refine(self, netlist: dict[str, Any]) -> None:
+    def refine(self, netlist: dict[str, Any], platform: Any = None) -> None:
         """nextpnr times no path through a LUT of fewer than four inputs, though on the chip all have four."""
         for cell in netlist["cells"].values():
             if cell["type"] in ("LUT1", "LUT2", "LUT3"):

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 LEAST_SIDE = 20
 """A smaller picture is seen whole by every hidden neuron."""
-WINDOWS, WATCHERS = 3, 32
-"""The windows along each side of the picture, and the hidden neurons that see each."""
+WATCHERS = 32
+"""The hidden neurons that see each window."""
 EPOCHS = 24
 """Such a net goes on gaining for this many, however large the set."""
 _SPREAD = 1
@@ -43,8 +43,10 @@ class Style(NamedTuple):
     silent_below: float
     """The share of full brightness up to which a pixel is silent, and so takes no cycle."""
     brightest: float
-    window: float
-    """Its side, as a share of the picture's."""
+    windows: int
+    """How many lie along each side of the picture."""
+    side: float
+    """That of a window, as a share of the picture's."""
     tuning: Tuning
 
 
@@ -62,8 +64,8 @@ def _tuning(width: float, window: float, hidden_rate: float, output_rate: float,
     )
 
 
-STROKES = Style(_FAINT, 0.5, 0.43, _tuning(0.25, 0.22, 0.235, 0.04, 0.73))
-SHAPES = Style(0, 1, 0.47, _tuning(0.5, 0.3, 0.39, 0.06, 0.45))
+STROKES = Style(_FAINT, 0.5, 3, 0.43, _tuning(0.25, 0.22, 0.235, 0.04, 0.73))
+SHAPES = Style(0, 1, 5, 0.32, _tuning(0.5, 0.3, 0.39, 0.06, 0.45))
 
 
 def suit_windows(recipe: Recipe, scaling: Scaling) -> bool:
@@ -76,7 +78,7 @@ def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding
     shape = data.form.recipe.shape
     lit = scaling(data.values[:: 1 + len(data) // _SAMPLE]).reshape(-1, *shape) > _FAINT * BRIGHTEST
     style = STROKES if lit.mean() < _STROKES else SHAPES
-    (height, tops), (width, lefts) = (_windows(lit.mean(axes), style.window) for axes in ((0, 2), (0, 1)))
+    (height, tops), (width, lefts) = (_windows(lit.mean(axes), style) for axes in ((0, 2), (0, 1)))
     bundles = [
         replace(bundle, target_part=Subsheet(shape=(1, WATCHERS), centre=(number + 1, WATCHERS // 2 + 1)))
         for number, corner in enumerate(itertools.product(tops, lefts))
@@ -84,7 +86,7 @@ def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding
     ]
     dense = sized_genome(shape, [len(names) for names in data.form.classes], 1, style.tuning)
     genome = Genome(
-        sheets=[replace(s, shape=(WINDOWS**2, WATCHERS)) if s.name == "hidden" else s for s in dense.sheets],
+        sheets=[replace(s, shape=(style.windows**2, WATCHERS)) if s.name == "hidden" else s for s in dense.sheets],
         links=[replace(link, bundles=bundles) if link.source == "input" else link for link in dense.links],
     )
 
@@ -97,15 +99,15 @@ def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding
 def least_epochs(net: Net) -> int:
     """`EPOCHS` for a net whose sensors are seen through windows, and else 0."""
     links = (link for link in net.genome.links if (link.source, link.target) == ("input", "hidden"))
-    return EPOCHS * any(len(link.bundles) >= WINDOWS**2 for link in links)
+    return EPOCHS * any(len(link.bundles) >= STROKES.windows**2 for link in links)
 
 
-def _windows(lit: Reals, share: float) -> tuple[int, list[int]]:
+def _windows(lit: Reals, style: Style) -> tuple[int, list[int]]:
     """Along one side, the length of the windows and where each starts. Neighbours overlap by about half."""
     used = np.flatnonzero(lit >= _MARGIN * lit.max())
     first, stop = (used[0], used[-1] + 1) if 2 * np.ptp(used) >= len(lit) else (0, len(lit))
-    length = round(share * len(lit))
-    return length, np.rint(np.linspace(first, stop - length, WINDOWS)).astype(int).tolist()
+    length = round(style.side * len(lit))
+    return length, np.rint(np.linspace(first, stop - length, style.windows)).astype(int).tolist()
 
 
 def _every_other(corner: tuple[int, int], shape: tuple[int, int], colour: int) -> list[Bundle]:

@@ -35,7 +35,7 @@ def test_large_images_are_learned_through_windows(light):
     training, unseen = Data.of(16 - images if light else images, data.known_labels).split()
     network = Network.for_data(training)
     rows, columns = seen_by(network, 0)
-    assert (np.ptp(rows), np.ptp(columns)) == (10, 14)
+    assert (np.ptp(rows), np.ptp(columns)) == (7, 9)
     assert len(set((rows + columns) % 2)) == 1
     network.train(training, epochs=8)
     assert network.accuracy(unseen) > 0.96
