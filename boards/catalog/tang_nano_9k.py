@@ -18,13 +18,13 @@ BOARD = Board(
         "temperon": Preset({"cells": 16, "lanes": 16}, mhz=54),
         "lilarti": Preset(
             {
-                "lanes": 1,
-                "rows": 1536,
-                "groups": 80,
+                "lanes": 3,
+                "rows": 1024,
+                "groups": 32,
                 "sheets": 8,
                 "links": 2,
-                "instructions": 1024,
-                "example_values": 8192,
+                "inverse_entries": 512,
+                "example_values": 6144,
             },
             mhz=54,
         ),

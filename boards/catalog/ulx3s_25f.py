@@ -15,6 +15,6 @@ BOARD = replace(
     capacity=Resources(luts=24288, block_rams=56, multipliers=28),
     presets={
         "temperon": Preset({"cells": 64, "lanes": 64}, mhz=100),
-        "lilarti": Preset({"lanes": 5, "rows": 1024, "groups": 32}, mhz=65),
+        "lilarti": Preset({"lanes": 9, "rows": 1024, "groups": 32}, mhz=65),
     },
 )

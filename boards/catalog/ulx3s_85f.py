@@ -23,7 +23,7 @@ BOARD = Board(
     ),
     presets={
         "temperon": Preset({"cells": 256, "lanes": 256}, mhz=125),
-        "lilarti": Preset({"lanes": 9}, mhz=80),
+        "lilarti": Preset({"lanes": 18}, mhz=80),
         "sparse": Preset({"cells": 2048, "fan_out": 32}, mhz=100),
     },
 )

@@ -86,7 +86,9 @@ def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding
     ]
     dense = sized_genome(shape, [len(names) for names in data.form.classes], 1, style.tuning)
     genome = Genome(
-        sheets=[replace(s, shape=(style.windows**2, WATCHERS)) if s.name == "hidden" else s for s in dense.sheets],
+        sheets=[
+            replace(s, shape=(style.windows**2, WATCHERS)) if s.name == "hidden" else s for s in dense.sheets
+        ],
         links=[replace(link, bundles=bundles) if link.source == "input" else link for link in dense.links],
     )
 

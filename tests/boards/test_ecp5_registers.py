@@ -10,6 +10,7 @@ from amaranth.lib.memory import Memory
 from aplysia.boards import flow
 from aplysia.boards.families import TOP
 from aplysia.boards.families.ecp5 import Ecp5
+from aplysia.boards.families.ecp5_floorplan import pin_lanes
 
 PLAIN = ["narrow", "wide"]
 OTHERS = ["enabled", "reset", "starts_high", "also_used_early", "paused"]
@@ -73,3 +74,19 @@ def test_only_a_plain_register_moves_into_a_multiplier(cells):
 def test_no_other_register_comes_or_goes(cells):
     """Collision logic would add some, and merging the two copies would take one away."""
     assert len(of_type(cells, "TRELLIS_FF")) == 8 * len(OTHERS) + 24 + 2
+
+
+def test_each_lane_of_a_wide_processor_gets_neighbouring_multipliers_and_rams():
+    def places(lanes):
+        kinds = ["MULT18X18D"] * 2 + ["DP16KD"] * 2
+        cells = {
+            f"core.lane_{lane}.part_{n}": {"type": kind, "attributes": {}}
+            for lane in range(lanes)
+            for n, kind in enumerate(kinds)
+        }
+        pin_lanes({"cells": cells})
+        return [cell["attributes"].get("BEL") for cell in cells.values()]
+
+    assert set(places(9)) == set(places(64)) == {None}
+    assert len(set(pinned := places(48))) == 4 * 48
+    assert pinned[4:8] == ["X53/Y34/MULT18_4", "X54/Y34/MULT18_5", "X53/Y22/EBR2", "X55/Y22/EBR3"]
