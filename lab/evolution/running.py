@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 from tqdm import tqdm
 
 from aplysia.golden.cache import digest
@@ -105,5 +105,7 @@ def draw_front(axes: Axes, beings: Sequence[Being], label: str, colour: str) -> 
     axes.plot(*np.transpose(every), ".", color=colour, alpha=0.3, ms=4)
     axes.plot(*np.transpose(best), "o-", color=colour, drawstyle="steps-post", ms=4, label=label)
     axes.set(xscale="log", xlabel="connections", ylabel="right on rows held back")
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:,.0f}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)
