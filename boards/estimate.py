@@ -56,9 +56,10 @@ def in_memories(design: AnyDesign, family: Family) -> Resources:
 def logic(design: AnyDesign, family: Family) -> Resources:
     """What the processor and the link take beside their memories. It needs no elaboration."""
     costs = json.loads(resources.files(__package__).joinpath(COSTS).read_text())
+    fitted = costs[family.costs_like or family.name].get(design.name, {})  # a new design has none at first
     luts, multipliers = (
-        round(sum(cost[name] * amount for name, amount in design.features().items()))
-        for cost in map(costs[family.costs_like or family.name][design.name].get, ("luts", "multipliers"))
+        round(sum(fitted[kind][name] * amount for name, amount in design.features().items())) if fitted else 0
+        for kind in ("luts", "multipliers")
     )
     parts = [Resources(luts, 0, multipliers), *(logic(part, family) for part in design.within())]
     return Resources(*map(sum, zip(*parts, strict=True)))

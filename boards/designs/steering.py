@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aplysia.boards.designs import Design, Register, design_of
+from aplysia.boards.designs import AnyDesign, Design, Register, choose, design_of
 from aplysia.golden.bus import Bus
 from aplysia.golden.lilarti.genome import MAX_NEURONS
 from aplysia.golden.params import Params, parameter
@@ -97,5 +97,7 @@ class SteeringDesign(Design[SteeringSizes, "SteeringRunner"]):
         )
         return [*design_of(self.parts.lilarti).registers(), *temperon, *pilot]
 
-    def features(self) -> dict[str, float]:
-        return {"fixed": 1, "cells": self.params.cells}
+    def within(self) -> list[AnyDesign]:
+        """The pilot's two turtles are counted as the Temperon's own."""
+        cells = max(self.params.cells + self.params.cells % 2, 4)
+        return [design_of(self.parts.lilarti), choose("temperon", {"cells": cells, "turtles": 2})]

@@ -207,3 +207,10 @@ def test_a_fault_in_a_boards_file_gets_one_line(aplysia, own_board, old, new, ca
     own_board.write_text(own_board.read_text().replace(old, new))
     failed = aplysia("estimate", "temperon", "--board", own_board)
     assert failed.status == 2 and cause in failed.err and failed.err.count("\n") == 1
+
+
+def test_the_steering_design_costs_more_than_either_processor_in_it(aplysia):
+    def luts(*words):
+        return aplysia("estimate", *words, "--board", "ulx3s-85f", "--json").figures["luts"]
+
+    assert luts("steering") > max(luts("temperon", "--cells", 16), luts("lilarti", "--lanes", 4))
