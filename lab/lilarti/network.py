@@ -59,7 +59,7 @@ class Network:
     columns: NDArray[Any] | None = None
     """In a stream's network, the running means and variances from which `coding` comes."""
     samples: Samples | None = None
-    """Up to 32 training examples, for counting a classifier core's speed. Set it to None to drop them."""
+    """Up to 32 training examples, for counting a classifier core's speed. `save_network` leaves them out."""
 
     @classmethod
     def for_data(

@@ -1,6 +1,7 @@
 """Saved networks: an `.npz` file with the genome, every connection, the coding and the training record."""
 
 import copy
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
+from aplysia.golden.cache import digest
 from aplysia.golden.classifier.trained import Samples
 from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.coding import Coding
@@ -27,6 +29,7 @@ from aplysia.lab.lilarti.training import Record
 
 KIND, VERSION = "LILARTI network", 1
 _CODING = "step", "offset", "ramps"
+_SAMPLES, _SAMPLES_KIND = ".samples.npz", "set of LILARTI samples"
 _AVERAGE = "readings", "total", "lead"
 
 
@@ -39,14 +42,12 @@ class _About:
     scaling: Scaling | None = None
     success: tuple[Annotated[int, Meta(ge=0, lt=2**11)], Annotated[int, Meta(ge=0, lt=2**16)]] = (0, 0)
     stream: bool = False
-    samples: bool = False
 
 
 def save_network(network: Network, path: str | Path, force: bool = False) -> None:
     """Write a network to an `.npz` file, with all that it needs to answer or to go on training.
 
-    The file includes the few training examples in `network.samples`. An existing file is replaced only with
-    `force`.
+    The file holds none of the training examples. An existing file is replaced only with `force`.
     """
     refuse_to_replace([Path(path)], force)
     genome, coding = genome_toml.format_genome(network.net.genome), network.coding
@@ -58,8 +59,6 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> Non
         arrays |= {name: np.asarray(getattr(about.record.average, name)) for name in _AVERAGE}
         about.record = copy.copy(about.record)
         about.record.average = None
-    if network.samples:
-        about.samples, arrays = True, arrays | network.samples._asdict()
     save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), arrays)
 
 
@@ -69,14 +68,12 @@ def load_network(path: str | Path) -> Network:
     saved = archive.about(KIND, VERSION)
     arrays = {field.name: archive.array(field.name) for field in fields(Wiring)}
     coded = [] if saved.get("scaling") else [archive.array(name) for name in _CODING]
-    samples = Samples(*map(archive.array, Samples._fields)) if saved.get("samples") else None
     try:
         about = msgspec.convert(saved, _About)
         net = checked_net(genome_toml.parse(about.genome), Wiring(**arrays))
         net = replace(net, success=Success(*about.success))
         coding = _converted(about.scaling, net, about.form) if about.scaling else Coding(about.bits, *coded)
-        _check_samples(samples, coding, about.form)
-        network = Network(net, about.form, coding, about.record, about.scaling, samples=samples)
+        network = Network(net, about.form, coding, about.record, about.scaling)
     except (msgspec.ValidationError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     if about.stream:
@@ -96,15 +93,32 @@ def load_network(path: str | Path) -> Network:
         if shapes != [(), *[(len(net.wiring),)] * 2] or not 0 <= readings < 1 << 24:
             raise InputError(f"{path}: its running mean does not fit its genome")
         record.average = Average(int(readings), total, lead)
+    network.samples = _read_samples(network, Path(path))
     return network
 
 
-def _check_samples(samples: Samples | None, coding: Coding, form: Form) -> None:
-    if samples is not None:
-        shape, labels = (len(coding.outputs(samples.words)), len(form.classes)), samples.labels
-        fine = labels.dtype.kind in "iu" and labels.shape == shape and 0 < len(labels) <= KEPT_SAMPLES
-        if not fine or np.any((labels < 0) | (labels >= [len(names) for names in form.classes])):
-            raise InputError("its `labels` array does not fit its samples")
+def save_samples(network: Network, path: Path) -> None:
+    """Put the network's few kept examples beside its file at `path`, which can be shared without them."""
+    if network.samples:
+        about = {"network": _identity(network)}
+        save_archive(path.with_suffix(_SAMPLES), _SAMPLES_KIND, VERSION, about, network.samples._asdict())
+
+
+def _read_samples(network: Network, path: Path) -> Samples | None:
+    """Those that lie beside the file, unless they are damaged or were left by another network."""
+    with suppress(OSError, InputError):
+        archive, classes = Archive(path.with_suffix(_SAMPLES)), network.form.classes
+        if archive.about(_SAMPLES_KIND, VERSION).get("network") == _identity(network):
+            words, labels = map(archive.array, Samples._fields)
+            shape = len(network.coding.outputs(words)), len(classes)
+            fine = labels.dtype.kind in "iu" and labels.shape == shape and 0 < len(labels) <= KEPT_SAMPLES
+            if fine and np.all((labels >= 0) & (labels < [len(names) for names in classes])):
+                return Samples(words, labels)
+    return None
+
+
+def _identity(network: Network) -> str:
+    return digest(list(map(list, network.form.classes)), network.coding.ramps.tolist())
 
 
 def _converted(scaling: Scaling, net: Net, form: Form) -> Coding:

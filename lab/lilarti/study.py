@@ -18,7 +18,7 @@ from aplysia.lab.data.reading import Reading
 from aplysia.lab.data.recipe import Choices
 from aplysia.lab.lilarti.datasets import BUILT_IN, UNKNOWN, Data, Form, figure_data, load_data, load_like
 from aplysia.lab.lilarti.network import Network, share_right
-from aplysia.lab.lilarti.network_files import save_network
+from aplysia.lab.lilarti.network_files import save_network, save_samples
 from aplysia.lab.lilarti.similarity import near_duplicates
 from aplysia.lab.lilarti.training import CutShort
 from aplysia.lab.lilarti.user_data import PICTURE_SIDE
@@ -94,6 +94,7 @@ def keep(network: Network, path: Path) -> None:
     """Save a run's network, and remove an earlier run's curve, which would pass for this one's."""
     save_network(network, path, force=True)
     path.with_name(CURVE).unlink(missing_ok=True)
+    save_samples(network, path)
 
 
 def study(

@@ -105,3 +105,14 @@ def test_bad_input_gets_one_line_and_leaves_nothing(aplysia, options, cause):
     outcome = aplysia("train", *options.split())
     assert outcome.status == 2 and cause in outcome.err and outcome.err.count("\n") == 1
     assert not list(Path().iterdir())
+
+
+def test_the_network_holds_no_example_and_takes_only_its_own_from_beside_it(aplysia):
+    for name, seed in ("a", 0), ("b", 1):
+        rows = "".join(f"{x:.3f},{x > 0.5}\n" for x in np.random.default_rng(seed).random(40).round(2))
+        Path(f"{name}.csv").write_text(f"x,label\n{rows}")
+        assert aplysia("train", "--data", f"{name}.csv", "--epochs", 1, "--out", name).status == 0
+    assert {"words", "labels"}.isdisjoint(np.load("a/network.npz"))
+    assert len(load_network("a/network.npz").samples.words) == 30
+    Path("b/network.samples.npz").replace("a/network.samples.npz")
+    assert load_network("a/network.npz").samples is load_network("b/network.npz").samples is None

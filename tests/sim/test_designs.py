@@ -1,10 +1,12 @@
 """What every design owes the checker."""
 
 import pytest
+from amaranth import Fragment
 
 from aplysia.boards import designs
 from aplysia.golden.bus import reads
 from aplysia.golden.host import PORTS, new_host
+from aplysia.hdl.temperon.system import Temperon
 from aplysia.sim.lockstep import processor_rig
 
 NOTES = {
@@ -20,6 +22,7 @@ NO_TURTLE = "x y heading pose senses senses_valid"
 
 def unprobed(design):
     rig = processor_rig(design.hardware())
+    Fragment.get(rig.hardware, None)  # or Amaranth would warn that it was never used
     recorded = {*design.cycle_model().run(new_host(reads(0)), 4)} - {*rig.probes}
     allowed = {*PORTS.names, *NOTES.get(design.name, "").split()}
     if not getattr(design.params, "turtle", True):
@@ -29,18 +32,15 @@ def unprobed(design):
     return recorded - allowed
 
 
-@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 @pytest.mark.parametrize("name", designs.names())
 def test_all_that_the_cycle_model_predicts_has_a_probe(name):
     assert unprobed(designs.choose(name, designs.find(name).samples[0])) == set()
 
 
-@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 def test_a_probe_that_is_dropped_is_noticed(monkeypatch):
     design = designs.choose("temperon", {"cells": 4})
-    hardware = type(design.hardware())
-    real = hardware.probes
+    real = Temperon.probes
     monkeypatch.setattr(
-        hardware, "probes", lambda self: {k: v for k, v in real(self).items() if k != "heading"}
+        Temperon, "probes", lambda self: {k: v for k, v in real(self).items() if k != "heading"}
     )
     assert unprobed(design) == {"heading"}
