@@ -14,7 +14,7 @@ from typing import NamedTuple
 CLOCK = "CLK"
 """As an arc's start it makes a register's output delay, and as its end a set-up time."""
 
-_IS_CLOCK = re.compile(r"[RW]?CLK[AB]?")
+_IS_CLOCK = re.compile(r"[RW]?CLK[AB]?|CLOCK")
 _SLOWEST = r" \([\d.]+:[\d.]+:([\d.]+)\)"
 _WIRE = re.compile(rf"\(INTERCONNECT (\S+)/(\S+) (\S+)/(\S+){_SLOWEST}")
 _ARC = re.compile(rf"\(IOPATH (\S+) (\S+){_SLOWEST}")

@@ -72,3 +72,13 @@ def test_a_routed_clock_allows_for_what_nextpnr_does_not_time(name, least_ns):
     assert 1000 / longest_path(delays, lambda *_: []).ns == pytest.approx(theirs, rel=0.02)
     assert 1000 / theirs < least_ns < 1000 / layout.fmax_mhz
     assert not any(f'"LUT{inputs}"' in delays for inputs in (1, 2, 3))
+
+
+def test_no_path_runs_through_an_sprams_clock():
+    delays = """(CELLTYPE "top") (INSTANCE )
+    (INTERCONNECT a/O ram/ADDRESS_0 (1000:1000:1000)) (INTERCONNECT ram/DATAOUT_0 b/I0 (2000:2000:2000))
+    (CELLTYPE "LC") (INSTANCE a) (IOPATH CLK O (1000:1000:1000))
+    (CELLTYPE "SPRAM") (INSTANCE ram) (IOPATH CLOCK DATAOUT_0 (2000:2000:2000))
+    (SETUPHOLD (posedge ADDRESS_0) (posedge CLOCK) (100:100:100))
+    (CELLTYPE "LC") (INSTANCE b) (SETUPHOLD (posedge I0) (posedge CLK) (500:500:500))"""
+    assert longest_path(delays, lambda *_: []) == (4.5, "ram", "b")
