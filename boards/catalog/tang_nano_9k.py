@@ -18,10 +18,10 @@ BOARD = Board(
         "temperon": Preset({"cells": 16, "lanes": 16}, mhz=54),
         "lilarti": Preset(
             {
-                "lanes": 3,
+                "lanes": 2,
                 "rows": 1024,
                 "groups": 32,
-                "sheets": 8,
+                "sheets": 6,
                 "links": 2,
                 "inverse_entries": 512,
                 "example_values": 6144,
