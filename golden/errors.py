@@ -5,11 +5,14 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """A bad option, value or file, or a missing tool. One line names the place and the cause."""
+    """Raised for a bad option, value or file, or a missing tool. The message names the place and cause."""
 
 
 class Failure(RuntimeError):
-    """A mismatch or a failed build. `figures` joins the message in a command's JSON output."""
+    """Raised when work fails: the hardware differs from the model, a build fails, or a board is lost.
+
+    `figures` has the details that a command adds to the message in its JSON output.
+    """
 
     def __init__(self, message: str, **figures: Any) -> None:
         super().__init__(message)

@@ -24,7 +24,10 @@ _WITH_REWARD = (
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TemperonParams(Params):
-    """A fully connected network, with or without its TurtleMouse. The defaults are the thesis's listing."""
+    """The size and the rule of a fully connected Temperon. The defaults are those of the thesis's program.
+
+    Each field is also a keyword of `Temperon` and an option of `aplysia verilog`, whose `--help` explains it.
+    """
 
     cells: int = parameter(16, "cells in the network", 2, MAX_CELLS)
     lanes: int = parameter(

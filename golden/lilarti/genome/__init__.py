@@ -54,7 +54,11 @@ MAX_CONNECTIONS = 5_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Genome:
-    """A whole net's plan. `sheets` is kept in settling order, which is also the order of the neurons."""
+    """The plan of a LILARTI net: its sheets of neurons, and the links from which their connections grow.
+
+    Give it to `Network.for_data`. `sheets` is kept in the order in which they are computed, which is also the
+    order of the neurons' numbers.
+    """
 
     sheets: Sequence[Sheet]
     links: Sequence[Link] = ()

@@ -18,9 +18,10 @@ _EXPONENT = checks.real(-100, 100)
 
 @dataclass(frozen=True, kw_only=True)
 class Bundle:
-    """A connection class: each target neuron draws on a region of the source sheet.
+    """Says which neurons a link connects: each target takes its sources from a region of the source sheet.
 
-    The default joins every source to every target with a small trainable weight.
+    The default joins every source to every target with a small trainable weight. The report calls this a
+    connection class.
     """
 
     reach: Pair | None = None
@@ -36,11 +37,13 @@ class Bundle:
     fan_in: int | None = None
     """Sources per target, drawn at random if this is two or more short of the region's. None takes all."""
     terminal: Literal["input", "i0"] = "input"
-    """Whether the connections drive their targets (POIN) or say what they should do (I0)."""
+    """Whether the connections drive their targets ("input") or teach them what to do ("i0")."""
     self_links: bool = False
     """Whether a neuron may be its own source."""
     source_part: Subsheet | None = None
+    """A part of the source sheet that stands in for the whole."""
     target_part: Subsheet | None = None
+    """The same for the target sheet."""
     weight: float = 0.05
     """The starting weight, as a signed fraction of the link's largest."""
     local_radial: float = 0
@@ -94,11 +97,11 @@ class Link:
     max_inhibition: float = 1
     """The size of the largest negative weight."""
     rate: float = 0.5
-    """The learning amplitude."""
+    """The learning rate, from 0 to 1."""
     asymmetry: float = 1
     """How much faster negative weights learn than positive ones."""
     excitation_cost: float = 2500
-    """The catalyst that a positive weight uses in changing by 1."""
+    """The catalyst, of 32,000, that a positive weight uses in changing by 1. With less left, it slows."""
     inhibition_cost: float = 2500
     """The catalyst that a negative weight uses in changing by 1."""
     decanting: float = 0

@@ -15,14 +15,17 @@ SIZES = checks.pair(checks.whole(1, MAX_NEURONS))
 
 @dataclass(frozen=True, kw_only=True)
 class Sigmoid:
-    """How a sheet's neurons respond. Inputs are fractions of the sheet's output limit."""
+    """The S-shaped curve from a neuron's input to its output. Inputs are fractions of the sheet's `limit`."""
 
     onset: float = 0.1
     """The input below which a neuron is silent."""
     saturation: float = 0.4
     """The input at which it reaches the limit."""
     window: float = 0.097
-    """With I0 links, the error tolerated, as a fraction of saturation - onset; without, the dither's size."""
+    """On an output sheet, the error tolerated, as a fraction of saturation minus onset.
+
+    On a hidden sheet, it is the size of the dither.
+    """
     resolution: float = 256
     """Kept for the `.DAT` form; it has no effect."""
     least_output: float = 0
@@ -51,16 +54,16 @@ GENTLE = Sigmoid(onset=0.015, saturation=0.985, window=0, resolution=128)
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
-    """A rectangle of neurons."""
+    """A rectangle of neurons, like a layer in other nets. `shape` is its rows and columns."""
 
     name: str
     at: Pair
-    """Its level, and its place on that level. Sheets settle in this order."""
+    """Its level, and its place on that level. Sheets are computed in this order."""
     shape: Pair
     limit: int = 1000
     """The largest output."""
     sigmoid: Sigmoid | None = None
-    """None is `STEEP` on a sheet with trainable or I0 connections, and `GENTLE` on any other."""
+    """Its neurons' response. None gives `Sigmoid()` if it learns or is taught, and else a gentler curve."""
 
     def __post_init__(self) -> None:
         checks.validate(

@@ -45,7 +45,10 @@ class Wiring:
 
 
 def wire(genome: Genome, seed: int = 0) -> Wiring:
-    """Grow every connection. The seed matters only to bundles that draw their sources at random."""
+    """Grow a genome's connections, and return them as arrays with an entry for each connection.
+
+    The seed matters only to bundles that draw their sources at random.
+    """
     seed = whole_number("seed", seed, 0, 2**64 - 1)
     columns = [np.zeros((6, 0), np.int32)]
     for index, link in enumerate(genome.links):
