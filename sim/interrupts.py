@@ -20,9 +20,10 @@ def _handled(handler: Callable[[], None]) -> Iterator[None]:
         received.append(signal.Signals(number))
         handler()
 
-    # Only the main thread gets signals. One that is ignored, as under `nohup`, stays so.
+    # Only the main thread gets signals. Under `nohup`, a closed terminal stays ignored.
     is_main = threading.current_thread() is threading.main_thread()
-    heeded = [number for number in STOPS if is_main and signal.getsignal(number) != signal.SIG_IGN]
+    ignored = [number for number in STOPS if signal.getsignal(number) == signal.SIG_IGN]
+    heeded = [number for number in STOPS if is_main and not (number in ignored and number.name == "SIGHUP")]
     before = {number: signal.signal(number, handle) for number in heeded}
     try:
         yield
