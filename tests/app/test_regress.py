@@ -25,12 +25,14 @@ def junit(figures):
 
 @pytest.mark.parametrize("suite", SUITES)
 def test_the_quick_regression(aplysia, suite):
-    run = aplysia("regress", suite, "--workers", 1, "--json")
+    tests = len(SUITES[suite].tests) - ("long" in SUITES[suite].test_names)
+    seeds = 4 if suite in ("temperon", "lilarti", "link") else 2  # every two seeds take another build
+    run = aplysia("regress", suite, "--seeds", seeds, "--workers", 1, "--json")
     figures = run.figures
     assert run.status == 0, [failure.attrib for failure in junit(figures).iterfind(".//testcase/*")]
     assert figures["engine"] == "verilator"
-    assert figures["passed"] == len(junit(figures).findall(".//testcase")) >= 12
-    assert figures["cycles_checked"] > 200_000 or suite == "link"
+    assert figures["passed"] == len(junit(figures).findall(".//testcase")) == seeds * tests
+    assert figures["cycles_checked"] > 4000 * seeds * tests or suite == "link"
     assert figures["bins_hit"] > 0.7 * figures["bins"]
     bins = ElementTree.parse(Path(figures["out"], "coverage.xml")).getroot()
     assert (int(bins.get("coverage")), int(bins.get("size"))) == (figures["bins_hit"], figures["bins"])

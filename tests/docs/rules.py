@@ -7,6 +7,7 @@ NOT_RUN = {
     r"^(pip|make) ": "it changes the installation",
     r"^aplysia flash ": "it needs a physical board",
     r"^dask | --scheduler ": "it needs a cluster; tests/sim/test_executor.py starts one",
+    r"idx3-ubyte|--width 4": "it needs MNIST, which does not come with aplysia",
     r"^aplysia bench": "it measures for minutes",
     r"^aplysia regress(?! --list| --verilog mine +#)": "it builds a pool of designs, as the sign-off does",
     r"^python -m aplysia\.": "it rewrites files of the checkout",

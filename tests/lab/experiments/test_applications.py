@@ -65,11 +65,12 @@ def test_a_folder_of_traces_becomes_retinas(aplysia):
     assert list(row.values()) == ["$1$.csv", 24, 2, 1, 5, 0]
 
 
-def test_a_voice_is_told_from_the_others(small, tmp_path):
+def test_a_voice_is_told_from_the_others(executor, tmp_path):
+    """Twelve recordings need their full course of training, which takes only a moment."""
     record_voices(tmp_path, "{speaker}/{take}.wav")
-    found = small("speakers", data=tmp_path)
-    assert found["LILARTI, 1 x 24", "accepted"] == 1
-    assert found["LILARTI, 1 x 24", "false accepts"] < 0.15  # a small run trains for only a few epochs
+    table = experiment("speakers").run(Setting(executor=executor, seeds=2, data=tmp_path)).table
+    found = {row["measure"]: row["value"] for row in table if row["learner"] == "LILARTI, 1 x 24"}
+    assert found["accepted"] == 1 and found["false accepts"] < 0.15
 
 
 @pytest.mark.parametrize(
