@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -35,25 +35,26 @@ def rows_per_block(row_bytes: int) -> int:
 
 def add_streams(path: Path, arrays: Mapping[str, NDArray[Any] | Blocks]) -> None:
     """Add arrays and `Blocks` to an `.npz` file, which may be new."""
-    for name, array in arrays.items():
-        if isinstance(array, Blocks):
-            with adding(path, name, array.shape, array.dtype, array.by_column) as add:
-                for block in array.blocks:
-                    add(block)
-        else:
-            with _entry(path, name) as file:
-                np.lib.format.write_array(file, array, allow_pickle=False)
+    with zipfile.ZipFile(path, "a") as archive:
+        for name, array in arrays.items():
+            if isinstance(array, Blocks):
+                with adding(archive, name, array.shape, array.dtype, array.by_column) as add:
+                    for block in array.blocks:
+                        add(block)
+            else:
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    np.lib.format.write_array(file, array, allow_pickle=False)
 
 
 @contextmanager
 def adding(
-    path: Path, name: str, shape: tuple[int, ...], dtype: DTypeLike, by_column: bool = False
+    archive: zipfile.ZipFile, name: str, shape: tuple[int, ...], dtype: DTypeLike, by_column: bool = False
 ) -> Iterator[Callable[[NDArray[Any]], None]]:
     """A function that adds the next block of an array to an `.npz` file.
 
     A block is written while the next is being made, so no block may be changed once it has been given.
     """
-    with _entry(path, name) as file, ThreadPoolExecutor(1) as writer:
+    with archive.open(f"{name}.npy", "w", force_zip64=True) as file, ThreadPoolExecutor(1) as writer:
         header = {"descr": np.dtype(dtype).str, "fortran_order": by_column, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         writing = writer.submit(int)
@@ -66,12 +67,6 @@ def adding(
 
         yield add
         writing.result()
-
-
-@contextmanager
-def _entry(path: Path, name: str) -> Iterator[IO[bytes]]:
-    with zipfile.ZipFile(path, "a") as archive, archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-        yield file
 
 
 def open_stream(archive: Archive, name: str, either_way: bool = False, rows: int | None = None) -> Blocks:

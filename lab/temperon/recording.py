@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import time
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from os import PathLike
@@ -84,7 +85,8 @@ def record(
         add_streams(partial, first)
         state_bytes = 20 * network.last_known().weights.size
         with (
-            adding(partial, "pose", (steps, width), np.float32) as add_poses,
+            zipfile.ZipFile(partial, "a") as archive,
+            adding(archive, "pose", (steps, width), np.float32) as add_poses,
             tqdm(total=steps, unit=" steps", unit_scale=True, delay=1, leave=False, disable=None) as progress,
         ):
             try:
