@@ -86,3 +86,14 @@ def test_a_package_of_the_first_dither_processor_opens_and_says_how_to_check_it(
     outcome = aplysia("regress", "--verilog", "verilog")
     assert outcome.status == 2
     assert "its own testbench still checks it" in outcome.err
+
+
+def test_a_lilarti_sweep_gives_its_table_but_takes_no_rows_of_another_rule(aplysia):
+    shutil.copytree(RELEASED / "lilarti-sweep", "old")
+    table = Path("old/table.csv").read_text()
+    Path("old/table.csv").unlink()
+    assert aplysia("sweep", "old/sweep.toml", "--out", "old", "--workers", 1).status == 0
+    assert Path("old/table.csv").read_text() == table
+    Path("more.toml").write_text(Path("old/sweep.toml").read_text().replace("seeds = 2", "seeds = 3"))
+    refused = aplysia("sweep", "more.toml", "--out", "old", "--workers", 1)
+    assert refused.status == 2 and "earlier release's learning rule" in refused.err

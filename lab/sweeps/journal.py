@@ -27,6 +27,13 @@ class Journal:
         columns = f"point, seed, {', '.join(measures)}, PRIMARY KEY (point, seed)"
         database.execute(f"CREATE TABLE IF NOT EXISTS rows ({columns}) WITHOUT ROWID")
 
+    def may_grow(self) -> bool:
+        """Whether new rows would follow the same learning rule as those that it has."""
+        edition = self._sweep.points[0].trial.edition
+        if not self.count():
+            self._database.execute(f"PRAGMA user_version = {edition}")
+        return bool(self._database.execute("PRAGMA user_version").fetchone()[0] == edition)
+
     def holds_other_rows(self) -> bool:
         """Whether it has rows that this sweep's table would leave out."""
         keys, seeds = set(self._keys), self._sweep.seeds

@@ -44,6 +44,7 @@ class LilartiTrial:
     Files are found from `folder`.
     """
 
+    edition = 1
     measures: Mapping[str, type] = _MEASURES
 
     def __init__(self, settings: Mapping[str, Any], folder: Path = Path()) -> None:

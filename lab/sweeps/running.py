@@ -72,6 +72,11 @@ def run_sweep(
                 f"{folder} holds rows of other settings, seeds, data, engine or release; "
                 "choose another --out, or drop them with --force"
             )
+        if journal.count() < sweep.rows and not journal.may_grow():
+            raise InputError(
+                f"{folder} holds rows of an earlier release's learning rule, which new rows cannot join; "
+                "choose another --out, or drop them with --force"
+            )
         kept, problems, cycles, interrupted = journal.count(), [], 0, False
         try:
             with tqdm(total=sweep.rows, initial=kept, unit=" rows", leave=False, disable=None) as bar:

@@ -30,6 +30,7 @@ _BATCH_STEPS = {"golden": 2_000_000, "verilator": 200_000}
 class TemperonTrial:
     """`settings` are `steps`, `dot_x`, `dot_y`, `symmetric`, and the fields of `TemperonParams`."""
 
+    edition = 0
     measures: Mapping[str, type] = _MEASURES
 
     def __init__(self, settings: Mapping[str, Any], folder: Path = Path()) -> None:

@@ -26,6 +26,10 @@ class Trial(Protocol):
     def identity(self) -> str:
         """The same for two trials only if they give the same rows."""
 
+    @property
+    def edition(self) -> int:
+        """It goes up when the learning rule changes, so that no table mixes the rows of two rules."""
+
     def batch_size(self, engine: str | Engine) -> int:
         """How many seeds are worth sending to a worker at once."""
 
