@@ -38,6 +38,7 @@ class SteeringDesign(Design[SteeringSizes, "SteeringRunner"]):
     name = "steering"
     revision = 2
     params_type = SteeringSizes
+    takes_bursts = False
     samples = ({"cells": 4}, {"cells": 16})
 
     @functools.cached_property

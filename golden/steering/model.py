@@ -67,6 +67,7 @@ class Model(SteeringRunner):
         masks = np.array([pupil.sensors(senses, advice) for senses, advice in enumerate(teacher.tolist())])
         self._lilarti.store(self._on * (masks[:, None] >> np.arange(len(self._on)) & 1))
         self._known: dict[int, int] = {}
+        self._silent = teacher == STOP
 
     def run(self, steps: int) -> Steps:
         rows = Steps(*(np.zeros((steps, *shape), np.int64) for shape in ((2, 3), (2,), ())))
@@ -93,7 +94,10 @@ class Model(SteeringRunner):
         move, best = STOP, 0
         for rival, output in zip(MOVES, self._lilarti.present(example)[0].tolist(), strict=True):
             move, best = pupil.contest(move, best, rival, output)
-        self._known = {} if passes else self._known | {senses: move}
+        if passes:
+            self._known = {}
+        elif self._silent[senses]:  # a lesson counts towards the net's success even if it needs no pass
+            self._known[senses] = move
         return move, passes
 
     def _ask_temperon(self, senses: int) -> int:

@@ -24,6 +24,8 @@ from aplysia.hdl.steering.system import SteeringSystem
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import Mismatch
 from aplysia.sim.lockstep import LockStep, lock_step, processor_rig
+from aplysia.sim.model_bus import ModelBus
+from aplysia.sim.twin import Twin
 
 DESIGN = choose("steering", {})
 PARAMS = DESIGN.parts
@@ -60,6 +62,13 @@ def test_the_hardware_gives_the_bits_of_the_model_by_step(simulator, steps):
         assert told == story(start(Model(PARAMS)), steps)
         assert sum(told[2]) >= 3, "no pass was checked"
         assert bus.cycles_checked > 100 * len(told[0])
+
+
+def test_a_lesson_that_needs_no_pass_still_counts_as_a_success():
+    both = start(Twin(DESIGN.model(), DESIGN.driver(ModelBus(DESIGN.cycle_model()))))
+    both.advise(np.full(PATTERNS, FORWARD))
+    assert not both.run(60).passes[-10:].any()
+    assert both.read()[0].success.recent > 0
 
 
 def assorted(rng):
