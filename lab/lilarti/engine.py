@@ -50,10 +50,8 @@ class Held(LilartiRunner):
             self._examples = examples.copy()
 
     def teach(self, order: Ints, attempts: int, criterion: Criterion) -> Ints:
-        before, self._net = self._net, None
-        passes = self._runner.teach(order, attempts, criterion)
-        self._net = None if passes.any() else before
-        return passes
+        self._net = None  # even a lesson that needs no pass counts towards the net's success
+        return self._runner.teach(order, attempts, criterion)
 
     def read(self) -> Net:
         self._net = self._net or self._runner.read()

@@ -1,5 +1,6 @@
 """No run is lost to a signal, a dead simulator, a second run or a full disk."""
 
+import copy
 import dataclasses
 import errno
 import signal
@@ -134,6 +135,15 @@ def test_a_fault_in_the_compiler_is_caught(aplysia, monkeypatch):
 
     monkeypatch.setattr(LilartiDriver, "load", with_halved_weights)
     assert aplysia("recognize", "right/network.npz", "figures", "--engine", "cycles").status == 1
+
+
+def test_lessons_that_need_no_pass_are_kept_from_hardware_too():
+    data = api.load_data("figures").split(4)[0]
+    network = api.Network.for_data(data, api.example_genome())
+    assert network.train(data).ending == "learned"
+    model, hardware = copy.deepcopy(network), copy.deepcopy(network)
+    assert model.train(data).passes == hardware.train(data, "cycles").passes == 0
+    assert hardware.net.success == model.net.success != network.net.success
 
 
 def test_a_second_run_into_the_same_folder_is_refused_at_once(aplysia, monkeypatch):
