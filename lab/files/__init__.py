@@ -157,11 +157,12 @@ class Archive:
     @contextmanager
     def entry(self, name: str) -> Iterator[tuple[Any, tuple[int, ...], bool, np.dtype[Any]]]:
         """One array's data as an open file, with its shape, Fortran order and type."""
-        if not self.has(name):
-            raise InputError(f"{self.path}: it has no `{name}` array")
-        with self._open() as archive, archive.open(f"{name}.npy") as file:
-            np.lib.format.read_magic(file)
-            yield file, *np.lib.format.read_array_header_1_0(file)
+        with self._open() as archive:
+            if f"{name}.npy" not in archive.namelist():
+                raise InputError(f"{self.path}: it has no `{name}` array")
+            with archive.open(f"{name}.npy") as file:
+                np.lib.format.read_magic(file)
+                yield file, *np.lib.format.read_array_header_1_0(file)
 
     @contextmanager
     def _open(self) -> Iterator[zipfile.ZipFile]:
