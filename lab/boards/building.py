@@ -103,6 +103,8 @@ def built(path: Path, board_name: str | None = None) -> tuple[Board, Path]:
             recorded = str(saved["board"])
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{record}: it does not say which board it is for") from None
+        if (version := saved.get("version")) != RECORD_VERSION:
+            raise InputError(f"{record}: format version {version}, but this release reads {RECORD_VERSION}")
         if board is None:
             if not saved.get("own_board") and recorded not in catalog.names():
                 raise InputError(f"{record}: there is no board {recorded!r}")

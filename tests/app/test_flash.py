@@ -44,7 +44,7 @@ def build(tmp_path, monkeypatch, images):
     (tmp_path / "flash").write_bytes(images["blank"])
     folder = tmp_path / "-a build; $(x)"
     folder.mkdir()
-    (folder / "build.json").write_text('{"board": "ulx3s-85f"}')
+    (folder / "build.json").write_text('{"version": 1, "board": "ulx3s-85f"}')
     (folder / "aplysia.bit").touch()
     return folder
 
@@ -92,7 +92,11 @@ def test_a_failed_verification_fails_whatever_the_status(aplysia, build, monkeyp
 
 def test_flash_refuses_what_it_cannot_be_sure_of(aplysia, build):
     Path("loose.bin").touch()
+    Path("later").mkdir()
+    Path("later/build.json").write_text('{"version": 2, "board": "ulx3s-85f"}')
+    Path("later/aplysia.bit").touch()
     for words, cause in [
+        (["later"], "format version 2, but this release reads 1"),
         ([build, "--board", "ulx3s-25f"], "was built for ulx3s-85f"),
         ([build / "build.json"], "is not a bitstream"),
         (["loose.bin"], "name its board"),
