@@ -1,4 +1,11 @@
-"""Yosys, nextpnr and a packer, each step kept in the user's cache under a name drawn from its input."""
+"""Runs Yosys, nextpnr and a packer, and keeps each step's result in the user's cache.
+
+The Amaranth source can ask for a faster circuit with these attributes:
+
+- `no_rw_check` on a memory: no logic settles a read and a write of one address in one cycle.
+- `single_port` on a memory: on an iCE40 it becomes an SPRAM, which has no initial contents.
+- `keep` on a register: it is not merged with its copies.
+"""
 
 import importlib.metadata
 import json
