@@ -84,8 +84,6 @@ class Design(Generic[P, R]):
 
     name: ClassVar[str]
     params_type: ClassVar[Any]
-    revision: ClassVar[int] = 1
-    """It goes up when the same parameters come to give hardware that behaves differently."""
     unit: ClassVar[str] = "steps"
     other_units: ClassVar[Sequence[str]] = ()
     """What its speed is counted in."""
@@ -164,6 +162,11 @@ class Design(Generic[P, R]):
     def loaded(self, bare: bool) -> "Loaded | None":
         """What a package says of the network that the design holds, if it holds one."""
         return None
+
+    @property
+    def revision(self) -> int:
+        """It goes up when the same parameters come to give hardware that behaves differently."""
+        return 1
 
     @property
     def key(self) -> object:

@@ -207,6 +207,11 @@ class TemperonDesign(Design[TemperonParams, TemperonRunner]):
         return Vectors(bit_beats(input_bits(self.params, record)), bit_beats(record.outputs), longest_wait)
 
     @property
+    def revision(self) -> int:
+        """In revision 1, a reset put several turtles all at the origin."""
+        return 2 if self.params.turtles > 1 else 1
+
+    @property
     def key(self) -> object:
         weights = self.weights
         return self.params, None if weights is None else hashlib.sha256(weights.tobytes()).hexdigest()

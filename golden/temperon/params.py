@@ -150,6 +150,12 @@ class TemperonParams(Params):
         return formats.SENSE_SETS[self.senses // self.turtles - (self.turtles > 1)] if self.turtle else ()
 
     @property
+    def first_xs(self) -> tuple[int, ...]:
+        """Where each turtle starts: evenly spaced along the x axis, so one alone is at the origin."""
+        count = self.turtles
+        return tuple(formats.WORLD_ONE * (2 * turtle + 1 - count) // count for turtle in range(count))
+
+    @property
     def sense_names(self) -> tuple[str, ...]:
         """A name for each sense."""
         if not self.turtle:

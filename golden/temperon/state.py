@@ -71,10 +71,9 @@ class State:
         if params and params.reward:
             state.traces, state.key = np.zeros(weights.shape, np.int16), formats.step_key(seed, 0)
         if params and params.masked:
-            count, state.connected = params.turtles, first_connections(params)
+            state.connected = first_connections(params)
             weights *= state.connected
-            xs = (WORLD_ONE * (2 * turtle + 1 - count) // count for turtle in range(count))
-            state.pose = tuple(value for x in xs for value in (x, 0, 0))
+            state.pose = tuple(value for x in params.first_xs for value in (x, 0, 0))
         return state
 
     def copy(self) -> "State":

@@ -34,7 +34,7 @@ class Pilot(wiring.Component):
 
     def __init__(self) -> None:
         super().__init__()
-        self.world = World(WORLD)
+        self.world = World(WORLD, apart=False)  # a host places them before each walk
         self.steps, self.passes = Signal(WORD_BITS), Signal(WORD_BITS)
         self.line, self.asked = Signal(range(len(SCRIPT))), Signal()
         self.move, self.best = Signal(2), Signal(OUTPUT_BITS)

@@ -41,8 +41,8 @@ class Turtle(wiring.Component):
 
     `pose` changes 3 cycles after that, and the next senses are valid after 16. `place` sets one
     coordinate while `o` is valid, and new senses follow after the same 16 cycles;
-    it is the one case in which `o.valid` falls without a transfer. Reset puts the turtle at the
-    origin, heading up, and the dot at (0.5, 0.5).
+    it is the one case in which `o.valid` falls without a transfer. Reset puts the turtle at
+    (`x`, 0), heading up, and the dot at (0.5, 0.5).
 
     Every sense is the sign of a dot product, so four products in turn share two multipliers.
 
@@ -50,15 +50,19 @@ class Turtle(wiring.Component):
     to the dot that the last move made. Reset zeroes it, and placing anything else leaves it alone.
     """
 
-    o: Out(stream.Signature(len(formats.SENSES)))
-    action: In(2)
-    place: In(stream.Signature(data.StructLayout({"coordinate": Coordinate, "value": POSITION})))
-    pose: Out(POSE)
-
-    def __init__(self, *, cone: int = 45, rewarded: bool = False) -> None:
+    def __init__(self, *, cone: int = 45, rewarded: bool = False, x: int = 0) -> None:
         self._cone, self._rewarded = formats.direction(cone / 2), rewarded
         self.reward = Signal(_REWARD)
-        super().__init__()
+        super().__init__(
+            {
+                "o": Out(stream.Signature(len(formats.SENSES))),
+                "action": In(2),
+                "place": In(
+                    stream.Signature(data.StructLayout({"coordinate": Coordinate, "value": POSITION}))
+                ),
+                "pose": Out(POSE, init={"x": x}),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

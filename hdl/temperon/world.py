@@ -19,11 +19,15 @@ class World(wiring.Component):
 
     `place` is for one coordinate of one turtle, each of which keeps its own copy of the dot.
     It may only be valid while `o` is, and is not being taken.
+
+    Reset puts the turtles where the model starts them or, unless they start `apart`, all at the origin.
     """
 
-    def __init__(self, params: TemperonParams) -> None:
+    def __init__(self, params: TemperonParams, apart: bool = True) -> None:
         self._params = params
-        self.turtles = [Turtle(cone=params.cone, rewarded=params.reward) for _ in range(params.turtles)]
+        self.turtles = [
+            Turtle(cone=params.cone, rewarded=params.reward, x=x * apart) for x in params.first_xs
+        ]
         place = data.StructLayout(
             {"coordinate": Coordinate, "turtle": range(params.turtles), "value": POSITION}
         )

@@ -32,7 +32,8 @@ class Pilot(NamedTuple):
 
 def new_pilot() -> Pilot:
     """A pilot that has yet to be reset."""
-    return Pilot(np.zeros(1, REGISTERS), np.full(PATTERNS, STOP), turtle_cycles.new_turtles(WORLD))
+    turtles = turtle_cycles.new_turtles(WORLD, apart=False)
+    return Pilot(np.zeros(1, REGISTERS), np.full(PATTERNS, STOP), turtles)
 
 
 @inline

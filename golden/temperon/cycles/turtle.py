@@ -20,6 +20,7 @@ class Turtles(NamedTuple):
     """Everything that the world's hardware holds."""
 
     world: World
+    first_xs: NDArray[np.int32]
     pose: NDArray[np.int32]
     dots: NDArray[np.int64]
     actions: NDArray[np.int64]
@@ -27,14 +28,15 @@ class Turtles(NamedTuple):
     """`since` counts the cycles since the last move. `reward_at` is 0, or any reward's place in `senses`."""
 
 
-def new_turtles(params: TemperonParams) -> Turtles:
-    """Turtles that have yet to be reset."""
+def new_turtles(params: TemperonParams, apart: bool = True) -> Turtles:
+    """Turtles that have yet to be reset. Unless they start `apart`, a reset puts them all at the origin."""
     count = params.turtles
     registers = np.zeros(1, [(name, np.int64) for name in _REGISTERS])
     registers["latency"] = REWARD_LATENCY if params.reward else TURTLE_LATENCY
     registers["reward_at"] = params.senses * params.reward
     return Turtles(
         World.of(params),
+        np.array(params.first_xs, np.int32) * apart,
         np.zeros(3 * count, np.int32),
         np.zeros((count, 2), np.int64),
         np.zeros(count, np.int64),
@@ -46,6 +48,8 @@ def new_turtles(params: TemperonParams) -> Turtles:
 def reset(turtles: Turtles) -> None:
     """The turtles in the cycle after a reset."""
     turtles.pose[:], turtles.dots[:], turtles.actions[:] = 0, WORLD_ONE // 2, STOP
+    for turtle, x in enumerate(turtles.first_xs):
+        turtles.pose[3 * turtle] = x
     r = turtles.registers[0]
     r["since"], r["reward"], r["moving"] = 1, 0, 0
 

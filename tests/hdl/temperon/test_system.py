@@ -11,6 +11,7 @@ from aplysia.boards.designs import choose, design_of
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import reads, writes
 from aplysia.golden.host import new_host
+from aplysia.golden.temperon import spec
 from aplysia.golden.temperon.formats import RESCALE_LIMIT, WEIGHT_STEP
 from aplysia.golden.temperon.registers import Register, record_words
 from aplysia.golden.temperon.state import Record, State, random_weights
@@ -155,6 +156,17 @@ def test_any_order_of_requests_with_idling_stalls_and_resets():
 )
 def test_variants_give_the_same_bits(variant):
     assert_same_as_the_model("icarus", 50, seed=27, **variant)
+
+
+def test_several_turtles_run_from_power_up_as_the_model_does():
+    design = choose("temperon", {"cells": 6, "lanes": 2, "turtles": 3}).as_built()
+    seen, expected = (Record.empty(design.params, 20) for _ in range(2))
+    spec.run(design.params, State.start(design.weights.copy(), design.params), expected, replay=False)
+    with contextlib.closing(design.driver(lock_step("icarus", design))) as driver:
+        driver._step = 0  # nothing is loaded, as on a board with no host
+        driver.run(seen, replay=False)
+    np.testing.assert_equal(seen, expected)
+    assert len(set(seen.pose[0, ::3])) == 3
 
 
 @pytest.mark.parametrize(
