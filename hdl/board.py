@@ -13,9 +13,10 @@ LEDS = 8
 
 
 class BoardCore(wiring.Component):
-    """`processor` behind `link`. The LEDs show the low bits of the last word that was read from it.
+    """Joins `processor` to the serial `link`. The LEDs show the low bits of the last word that was read.
 
-    Until a host claims the link, the link plays its routine once every `cycles_per_beat` cycles.
+    Until a host takes over, the link sends the processor a fixed list of requests once every
+    `cycles_per_beat` cycles, so that a board does something on its own.
     """
 
     rx: In(1, init=1)
@@ -49,7 +50,7 @@ class BoardCore(wiring.Component):
 
 
 class PowerOnReset(wiring.Component):
-    """Holds `reset` from power-up until the asynchronous `locked` has been high for `cycles` on end."""
+    """Holds `reset` from power-up until the PLL's `locked` has been high for `cycles` cycles in a row."""
 
     locked: In(1)
     reset: Out(1, init=1)

@@ -21,9 +21,9 @@ class Processor(wiring.Component):
     o: Out(stream.Signature(WORD_BITS))
 
     def probes(self) -> Probes:
-        """The state that is compared with the model on every cycle, under the model's names.
+        """The inner signals that the checker compares with the model on every cycle, by the model's names.
 
-        A value that means nothing in some cycles, such as a RAM's read data, must be 0 in them.
-        Probes are only taken by testbenches, so they add no logic to a build.
+        A value that means nothing in some cycles, such as a RAM's read data, must be 0 in them. Only
+        testbenches ask for probes, so they add no logic to a build.
         """
         raise NotImplementedError

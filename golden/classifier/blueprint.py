@@ -11,33 +11,40 @@ from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.program import BLOCK
 
 KEY = np.dtype([(name, np.int32) for name in ("question", "label", "held")])
-"""A sensor that follows no input. It gives `held` in a lesson with that label, or always if it is a bias."""
+"""A sensor that follows no input, and so is a key or a bias.
+
+A key's output is `held` while its `label` is being taught for its `question`. A bias's output always is.
+"""
 BIAS = -1
-"""In place of a key's question."""
+"""The `question` of a `KEY` that is a bias."""
 LATENCY = 5
 """The cycles from the start of a row to the write of its sensors."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Blueprint:
-    """The core works out one row of `width` sensors a cycle: first those of `ramps`, then those of `keys`."""
+    """All that is fixed when a classifier core is built.
+
+    The core works out one row of `width` sensors in a cycle: first the rows of `ramps`, and then those of
+    `keys`.
+    """
 
     processor: LilartiParams
     loaded: Requests
-    """The writes that count as done to the processor at power-up."""
+    """The writes that load the net. The processor powers up as if they had been made."""
     bits: int
     signed: bool
     width: int
     ramps: NDArray[Any]
-    """A `RAMP` for each row. The sensors of a row differ only in their words."""
+    """A `RAMP` for each row. All the sensors of a row use it, each on its own word."""
     keys: NDArray[Any]
-    """`width` of `KEY` for each row."""
+    """For each further row, a `KEY` for each of its sensors."""
     classes: tuple[int, ...]
-    """How many each question has."""
+    """How many classes each question has."""
     order: tuple[int, ...]
     """The questions, in the order in which the processor gives their outputs."""
     example_blocks: int
-    """The processor holds two examples. One is filled while it works on the other."""
+    """The blocks of sensors in an example. The processor holds two examples, and works on one at a time."""
     connection_rows: int
     fingerprint: int
 
@@ -47,12 +54,12 @@ class Blueprint:
 
     @property
     def example_rows(self) -> int:
-        """From a row of the first example to the same row of the second."""
+        """How far the rows of the second example lie beyond those of the first."""
         return self.example_blocks * BLOCK // self.width
 
     @property
     def opens(self) -> NDArray[np.bool_]:
-        """Whether each row takes a new beat. There is one more entry, for the row at which a sample ends."""
+        """For each row, whether it needs a new beat. One more entry follows, for the end of the sample."""
         return np.pad(np.diff(self.ramps["input"], prepend=-1) != 0, (0, len(self.keys) + 1))
 
     @property

@@ -227,7 +227,7 @@ def _end_sample(core: _Core, r: Any, n: Any, flags: int, final: bool) -> None:
 
 @inline
 def _coder(core: _Core, r: Any, n: Any, advances: bool) -> None:
-    """A row's outputs are worked out as it starts, and then only wait."""
+    """The model works out a row's outputs at once, and then delays them as long as the hardware takes."""
     sizes, stages, row = core.sizes[0], core.stages, r["row"]
     n["coding"] = (r["coding"] << 1 | advances) % (1 << LATENCY)
     for place in range(stages.shape[1]):
@@ -274,7 +274,7 @@ def _chooser(core: _Core, r: Any, n: Any, heard: Any) -> None:
 
 @inline
 def _word(core: _Core, r: Any, processor: Any) -> int:
-    """What the core offers."""
+    """The word that the core offers."""
     if r["full"]:
         question = core.questions[r["question"]]
         return int(question["choice"] | question["best"] << STRENGTH_AT | r["verdict"] << FAULT_AT)
@@ -287,7 +287,7 @@ def _word(core: _Core, r: Any, processor: Any) -> int:
 
 @inline
 def _ask(core: _Core, r: Any, bus: Any, processor: Any) -> None:
-    """Set the processor's inputs. Its reset comes a cycle late, and spares a lesson that was answered."""
+    """Set the processor's inputs. Its reset comes a cycle late, and not at all while it learns a sample."""
     processor["rst"] = not r["settled"] and not r["learning"]
     processor["o_ready"] = r["learning"] != 0 or (
         r["conducting"] == Conducting.GIVING and r["answer_ready"] != 0

@@ -1,7 +1,8 @@
 """What goes into a classifier core and what comes out, on its streams and through its registers.
 
-A sample is a packet of beats, and the last one says what is wanted. It gets a packet of answers, one for
-each question. A dump is a packet of words: the core's fingerprint, its lanes, and all that it has learned.
+A sample is a packet of transfers, or *beats*, the last of which says whether to learn it. The reply is a
+packet with one answer for each question. A *dump* is a packet with the core's fingerprint, its number of
+lanes, and all that it has learned.
 """
 
 import enum
@@ -14,22 +15,22 @@ from aplysia.golden.lilarti.registers import OUTPUT_BITS, Word
 
 CLASS_BITS = 16
 NO_CLASS = (1 << CLASS_BITS) - 1
-"""I don't know."""
+"""The class that stands for "I don't know"."""
 ANSWER: Word = {"choice": CLASS_BITS, "strength": OUTPUT_BITS, "reserved": 2, "fault": 3}
 """The class, the output of the strongest neuron, and a `Fault`."""
 STRENGTH_AT, FAULT_AT = CLASS_BITS, sum(ANSWER.values()) - ANSWER["fault"]
 DUMP_HEAD = 2
-"""The words of a dump that say which core it came from."""
+"""How many words at the start of a dump say which core it came from."""
 
 
 class Fault(enum.IntEnum):
-    """What was wrong with a sample. None of these teaches anything."""
+    """What was wrong with a sample. Nothing is learned from a faulty one."""
 
     NONE = 0
     SHORT = 1
     LONG = 2
     LABEL = 3
-    """A label is no class. The sample is still answered."""
+    """A label is not one of the classes. The sample is still answered."""
     NO_SAMPLE = 4
     """`Register.ANSWER` was read when no answer was owed."""
 
@@ -38,7 +39,7 @@ class Register(enum.IntEnum):
     """The core's own addresses. Those below them are its dither processor's."""
 
     SAMPLE = 0xF00000
-    """Plus `LAST`, `TEACH` and `DUMPS`, which makes the next three."""
+    """Write a beat here. The next three addresses are this one with the flags `LAST`, `TEACH` or `DUMPS`."""
     ASK = 0xF00001
     LESSON = 0xF00003
     DUMP = 0xF00005
@@ -48,7 +49,7 @@ class Register(enum.IntEnum):
 
 LAST, TEACH, DUMPS = 1, 2, 4
 MOST_OWED = 2
-"""How many packets a host may send before it reads the first one's words."""
+"""How many packets a host may send before it must read the reply to the first."""
 
 Beats = NDArray[Any]
 """A one-dimensional array of `beat_type`."""
@@ -64,18 +65,18 @@ class Framing(enum.IntEnum):
 
     CODING = 0
     DRAINING = 1
-    """It is too long, and its end has yet to come."""
+    """The sample is too long, and its beats are thrown away until it ends."""
     DONE = 2
 
 
 class Conducting(enum.IntEnum):
-    """What the front end has the processor do."""
+    """What the front end is having the processor do."""
 
     IDLE = 0
     STARTING = 1
     PRESENTING = 2
     NAMING = 3
-    """With `SIZING`, the head of a dump."""
+    """The fingerprint goes out as a dump's first word. In `SIZING`, the number of lanes follows."""
     SIZING = 4
     ASKING = 5
     GIVING = 6

@@ -13,7 +13,7 @@ from aplysia.golden.runner import Runner
 
 
 class Answers(NamedTuple):
-    """Each has a row for every sample, and a column for every question."""
+    """A core's answers. Each array has a row for every sample, and a column for every question."""
 
     classes: Ints
     """A class's number, or `UNKNOWN`."""

@@ -1,4 +1,4 @@
-"""Small networks drawn at random, for a core that is given none."""
+"""Small random networks, which let a core be tested without training one."""
 
 from dataclasses import replace
 
@@ -13,9 +13,9 @@ from aplysia.golden.lilarti.genome.sizing import sized_genome
 
 
 def synthetic_network(seed: int, width: int) -> Trained:
-    """An untrained net, of pixels if `width` is above 1.
+    """An untrained net. Its inputs are pixels if `width` is above 1, and otherwise the columns of a table.
 
-    It has two questions if the seed is even. The last output of the second then stands for no class.
+    With an even seed it has two questions, and the last output of the second stands for no class.
     """
     rng = np.random.default_rng(seed)
     coding = _pixels(width * int(rng.integers(3, 9)), rng) if width > 1 else _table(4, rng)

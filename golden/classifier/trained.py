@@ -23,7 +23,7 @@ from aplysia.golden.lilarti.registers import ROW_BITS, Region, read, write_field
 
 
 class Samples(NamedTuple):
-    """Rows of words, and for each a class for every question."""
+    """Some samples. `words` has a row for each, and `labels` has its class for every question."""
 
     words: Ints
     labels: Ints
@@ -31,7 +31,7 @@ class Samples(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Trained:
-    """A coded net, and how it goes on learning."""
+    """What a core needs of a trained network: the net, the coding of its inputs, and how it learns."""
 
     net: Net
     coding: Coding
@@ -40,13 +40,13 @@ class Trained:
     attempts: int = 1
     criterion: Criterion = Criterion.WINDOW
     samples: Samples | None = None
-    """A few of those that it learned from, on which its speed is counted."""
+    """A few of the training samples, on which the core's speed is counted."""
     passes_per_sample: float = 0
-    """Over the whole course of its training."""
+    """The mean over the whole course of its training."""
     inputs: Sequence[Mapping[str, Any]] = ()
-    """For a package's reader: each input's name, and where it comes from in a table's row."""
+    """Each input's name, and where it comes from in a table's row, for the guide of a Verilog package."""
     sheet: str = ""
-    """For the same reader: what the inputs are, if they are no table's."""
+    """For that guide too: what the inputs are, if they do not come from a table."""
 
     def __post_init__(self) -> None:
         wiring, sensors = self.net.wiring, self.net.neurons(Role.SENSOR)
@@ -65,7 +65,7 @@ class Trained:
 
     @property
     def widths(self) -> list[int]:
-        """The beats that suit it. Only pixels that are all coded alike can share one."""
+        """How many words a beat may carry. Only pixels that are all coded alike can share a beat."""
         several = self.coding.uniform and self.coding.bits == 8
         return [width for width in WIDTHS if width == 1 or (several and self.coding.inputs % width == 0)]
 
@@ -77,7 +77,7 @@ class Trained:
 
     @cached_property
     def renumbered(self) -> tuple[Net, Ints]:
-        """The net with its sensors in that order, for the compiler, and where each connection came from."""
+        """The net with its sensors in the order of `sensors`, and the old number of each connection."""
         wiring, neurons = self.net.wiring, self.net.neurons(Role.SENSOR)
         numbers = np.arange(self.net.genome.neurons, dtype=np.int32)
         numbers[neurons[self.sensors]] = neurons
@@ -100,7 +100,7 @@ class Trained:
 
 
 class Layout:
-    """A network on a processor with `lanes` lanes."""
+    """Where a network's connections lie in a processor with `lanes` lanes, and so in its dumps."""
 
     def __init__(self, trained: Trained, lanes: int) -> None:
         self.trained, self.lanes = trained, lanes
@@ -108,7 +108,7 @@ class Layout:
 
     @cached_property
     def saved_addresses(self) -> NDArray[np.uint32]:
-        """Where the words of a dump come from, after its head."""
+        """The processor's addresses from which the words of a dump are read, after its head."""
         lane, row = np.indices((self.lanes, self.image.placement.rows))
         requests = np.concatenate([read(Region.SUCCESS), read(Region.CONNECTION, lane << ROW_BITS | row)])
         return np.array(requests["address"])
@@ -119,7 +119,7 @@ class Layout:
 
     @cached_property
     def fingerprint(self) -> int:
-        """A checksum of all that learning leaves alone, with the place of each connection in a dump."""
+        """A checksum of all that learning does not change, and of each connection's place in a dump."""
         net, coding = self.image.net, self.trained.coding
         arrays = [net.sheets, net.links, net.sigmoids, net.wiring.target, net.wiring.source, net.wiring.link]
         arrays += [coding.ramps, coding.step, coding.offset, self.image.connections.astype(np.int64)]

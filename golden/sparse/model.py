@@ -1,4 +1,4 @@
-"""The sparse model by step. It gives the bits of `temperon.spec` with a mask."""
+"""The sparse Temperon's model. It gives the same bits as a dense network with the other connections cut."""
 
 import dataclasses
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from aplysia.golden.temperon.world import World, all_senses, move
 _index = np.uint32
 """Marks an index as not negative, which spares Numba a test in the innermost loops."""
 _AHEAD = 6
-"""How many visits ahead a source's row is asked for. Waiting for each would take longer than the work."""
+"""How many visits ahead a source's row is prefetched. Waiting for memory would take longer than the work."""
 
 
 class _Network(NamedTuple):
@@ -128,7 +128,7 @@ def _count(targets: NDArray[np.int32], counts: NDArray[np.int32], fan_in: NDArra
 
 
 class Model(SparseRunner):
-    """The `SparseRunner` that is the model itself."""
+    """Runs a sparse Temperon in software, with no clock."""
 
     def __init__(self, params: SparseParams) -> None:
         self._params, self._world = params, World.of(params)
@@ -153,7 +153,7 @@ class Model(SparseRunner):
         self._make_room(self._fan_in)
 
     def _make_room(self, fan_in: NDArray[np.int32]) -> None:
-        """Narrow sums stay in the cache, so they are widened only once a cell could overflow its own."""
+        """Widen the sums if a cell's could overflow. They start narrow so as to stay in the CPU's cache."""
         sums = self._network.sums
         if int(fan_in.max(initial=0)) * self._params.weight_limit >= np.iinfo(sums.dtype).max:
             self._network = self._network._replace(sums=sums.astype(np.int64))

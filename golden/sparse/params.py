@@ -19,9 +19,10 @@ _FREE = (
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SparseParams(TemperonParams):
-    """A network in which each source has room for `fan_out` connections, which can always be changed.
+    """A network in which each source has room for `fan_out` connections. They can be changed between steps.
 
-    Cell `c` is in *bank* `c % fan_out`, at *place* `c // fan_out`. The hardware has a lane for each bank.
+    The cells are dealt into as many *banks* as the fan-out, and the hardware has a lane for each bank. Cell
+    `c` is in bank `c % fan_out`, and its *place* there is `c // fan_out`.
     """
 
     cells: int = parameter(16, "cells in the network", 2, MAX_SPARSE_CELLS)
@@ -50,7 +51,7 @@ class SparseParams(TemperonParams):
 
     @property
     def word_bits(self) -> int:
-        """The width of a connection in the hardware: its weight, then its cell's place, then a 1."""
+        """The width of a connection in the hardware: its weight, its cell's place, and a 1 if it exists."""
         return self.weight_bits + self.place_bits + 1
 
     def check_hardware(self) -> None:

@@ -1,4 +1,4 @@
-"""The sparse Temperon's registers on the bus, and the pipeline to which hardware and cycle model keep."""
+"""The sparse Temperon's registers, and the timing that its hardware and its cycle model share."""
 
 from enum import IntEnum
 
@@ -45,7 +45,7 @@ DESCRIPTIONS = {
 
 
 class Op(IntEnum):
-    """What a token does. One enters the pipeline in each cycle, at stage 0, with a source or a place."""
+    """What a *token*, one cycle's work, does. It enters the pipeline at stage 0, with a source or place."""
 
     NOTHING = 0
     VISIT = 1
@@ -70,13 +70,13 @@ SUM_STAGE = 8
 WRITE_STAGE = 9
 """The row buffer holds the token's row, which may be written back."""
 REST = WRITE_STAGE + 1
-"""The cycles that a step or a request is given to drain. Only a `PUSH` needs none."""
+"""The cycles allowed for a step or a request to leave the pipeline. Only a `PUSH` needs none."""
 
 
 def likelihood_entries(params: SparseParams) -> int:
-    """How many likelihoods there are, and the cycles that clearing them takes after a reset.
+    """How many likelihoods the hardware holds. Clearing them after a reset takes as many cycles.
 
-    A RAM whose depth is a power of two needs no multiplexer between its blocks and its output register.
+    It is rounded up to a power of two, so that the RAM needs no multiplexer before its output register.
     """
     return 1 << (params.sources - 1).bit_length()
 

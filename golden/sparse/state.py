@@ -14,13 +14,17 @@ from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, State, TemperonRunner, check_array
 
 EMPTY = -1
-"""In place of a cell, where a source has room for another connection. Its weight is 0."""
+"""Stands in `targets` where a source has room for another connection. The weight there is 0."""
 
 _BLOCK_CONNECTIONS = 1 << 16
 
 
 class Wiring(NamedTuple):
-    """The connections of one source, or a row for each of several. Cells rise, and `EMPTY` is last."""
+    """The connections of one source, or a row for each of several sources.
+
+    `targets` has the cells that are reached, in rising order and then any `EMPTY`. `weights` has their
+    weights.
+    """
 
     targets: NDArray[np.int32]
     weights: NDArray[np.int16]
@@ -41,7 +45,7 @@ class SparseState(State):
 
     @classmethod
     def wired(cls, params: SparseParams, wiring: Wiring, seed: int = 0) -> "SparseState":
-        """The state before the first step. It takes over `wiring`."""
+        """The state before the first step. It keeps `wiring` without copying it."""
         levels, ages = np.full(params.sources, LEVEL_STEP), np.ones(params.sources, np.int64)
         outputs, seed = np.zeros(params.cells, np.bool_), whole_number("seed", seed, 0, MAX_SEED)
         return cls(wiring.weights, outputs, levels, ages, seed=seed, targets=wiring.targets)
@@ -64,7 +68,7 @@ class SparseState(State):
 
 
 def seeded_wiring(params: SparseParams, seed: int) -> Wiring:
-    """Each source reaches one cell of each bank, drawn evenly, with a weight drawn evenly from -1 to 1."""
+    """Random wiring, in which each source reaches one cell of each bank with a weight from -1 to 1."""
     rng, shape = (
         np.random.default_rng(whole_number("seed", seed, 0, MAX_SEED)),
         (params.sources, params.fan_out),
@@ -85,7 +89,7 @@ def seeded_wiring(params: SparseParams, seed: int) -> Wiring:
 
 
 def _blocks(sources: int, fan_out: int) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """A few rows at a time, with their sources, so that nothing as large as the wiring is made beside it."""
+    """Yields a few rows at a time, with their sources' numbers, which keeps temporary arrays small."""
     size = max(1, _BLOCK_CONNECTIONS // fan_out)
     for first in range(0, sources, size):
         yield slice(first, first + size), np.arange(first, min(first + size, sources), dtype=np.int32)
@@ -98,4 +102,4 @@ class SparseRunner(TemperonRunner, Protocol):
         """A copy of one source's connections."""
 
     def rewire(self, source: int, row: Wiring) -> None:
-        """Replace them, between two steps."""
+        """Replace one source's connections, between two steps."""

@@ -24,20 +24,20 @@ class Steps(NamedTuple):
     senses: Ints
     """What the step acted on, a bit for each of `SENSES`."""
     passes: Ints
-    """LILARTI's, in that step."""
+    """The passes that LILARTI made in the step."""
 
 
 class SteeringRunner(Runner, Protocol):
-    """What steers: the model, or the driver of the hardware. Both give the same bits."""
+    """What runs the steering design: the model, or the driver of the hardware. Both give the same bits."""
 
     def load(self, net: Net, state: State) -> None:
-        """Take the pupil's net, and take over the Temperon's state."""
+        """Load the pupil's net and the Temperon's state. The caller must not use that state again."""
 
     def place(self, pose: Ints, dot: tuple[int, int]) -> None:
-        """Put the turtles at these two rows of x, y and heading, and put the dot down."""
+        """Place the turtles and the dot. `pose` has a row of x, y and heading for each turtle."""
 
     def advise(self, teacher: Ints) -> None:
-        """Take the teacher's move for each pattern of senses."""
+        """Load the teacher's table, which has a move for each pattern of senses."""
 
     def run(self, steps: int) -> Steps:
         """Take that many steps."""
@@ -47,7 +47,7 @@ class SteeringRunner(Runner, Protocol):
 
 
 class Model(SteeringRunner):
-    """The `SteeringRunner` that is made of the two processors' models."""
+    """Runs the steering design in software, on the two processors' models."""
 
     def __init__(self, params: SteeringParams) -> None:
         self._lilarti, self._temperon = PassModel(), fast.Model(params.temperon)
@@ -86,7 +86,7 @@ class Model(SteeringRunner):
         return self._lilarti.read(), self._temperon.state().copy()
 
     def _ask_lilarti(self, senses: int) -> tuple[int, int]:
-        """The net's move, after any passes that the teacher's signal brings on, and those passes."""
+        """Show LILARTI the senses and the teacher's advice. Returns its move and the passes that it made."""
         if senses in self._known:  # only a pass changes the net, and so its answers
             return self._known[senses], 0
         example = np.array([senses])

@@ -8,9 +8,12 @@ from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.params import MAX_HARDWARE_CELLS, TemperonParams
 
 WORLD = TemperonParams(cells=4, turtles=2)
-"""Only its world is built. Turtle 0 is LILARTI's, the pupil, and turtle 1 is the Temperon's."""
+"""The parameters of the world. No network is built from them.
+
+Turtle 0 is the *pupil*, which LILARTI drives, and the Temperon drives turtle 1.
+"""
 SENSES = (*formats.SENSES, "company")
-"""Those of each turtle, from bit 0 up."""
+"""Each turtle's senses, from bit 0 up."""
 PATTERNS = 1 << len(SENSES)
 MOVES = (formats.RIGHT, formats.LEFT, formats.FORWARD)
 """What each of the pupil's output neurons stands for."""
@@ -35,12 +38,12 @@ class SteeringParams:
 
     lilarti: LilartiParams = SMALL_LILARTI
     cells: int = 16
-    """The Temperon's."""
+    """The Temperon's cells."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cells", whole_number("cells", self.cells, 2, MAX_HARDWARE_CELLS))
 
     @property
     def temperon(self) -> TemperonParams:
-        """It has no turtle of its own, since the pilot holds both."""
+        """The Temperon's parameters. It has no turtle of its own, since the pilot holds both."""
         return TemperonParams(cells=self.cells, turtle=False, senses=len(SENSES))

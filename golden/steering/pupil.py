@@ -1,4 +1,4 @@
-"""The pupil's net, and how senses and the teacher reach it and a move leaves it."""
+"""The net that steers the pupil: how the senses and the teacher reach it, and how it chooses a move."""
 
 import numpy as np
 
@@ -15,12 +15,12 @@ ATTEMPTS, CRITERION = 3, Criterion.WINDOW
 
 
 def new_pupil(hidden: int, seed: int) -> Net:
-    """An untaught net. Its sensors are the senses, a bias, and a key to the I0 of each move's output."""
+    """An untaught net. Its sensors are the senses, a bias, and the teacher's key for each move."""
     return start.grow(sized_genome((len(SENSES), 1), [len(MOVES)], hidden), seed)
 
 
 def all_on(net: Net) -> Ints:
-    """The EXT at which each sensor is on."""
+    """The input that turns each sensor on."""
     sheet = net.sheet_of[net.neurons(Role.SENSOR)]
     return np.asarray(net.inverses[sheet, np.rint(HELD * net.sheets["limit"][sheet]).astype(int)])
 
@@ -33,5 +33,8 @@ def sensors(senses: int, advice: int) -> int:
 
 @inline
 def contest(move: int, best: int, rival: int, output: int) -> tuple[int, int]:
-    """The leading move and its output, once `rival` has shown its own. A tie or silence is `STOP`."""
+    """Compare the leading `move`, whose output is `best`, with a `rival` and its `output`.
+
+    Returns the new leader and its output. After a tie, or if all are silent, the leader is `STOP`.
+    """
     return (rival, output) if output > best else (STOP if output == best else move, best)

@@ -15,7 +15,7 @@ NEURON_BITS = 12
 
 
 class Register(IntEnum):
-    """The pilot's own. The turtles' coordinates are at the addresses that a Temperon's would be."""
+    """The pilot's own registers. The turtles' coordinates are at the same addresses as in a Temperon."""
 
     RUN = 0x00
     FIRST_OUTPUT = 0x01
@@ -41,14 +41,14 @@ POSES = [address for address in COORDINATES if address % temperon.TURTLE_STRIDE 
 
 
 class Line(IntEnum):
-    """The pilot's requests. The writes come first, so the two processors work at the same time."""
+    """The pilot's requests in a step. The writes come first, so that both processors work at once."""
 
     SENSES = 0
     STEP = 1
     SENSORS = 2
     TEACH = 3
     OUTPUTS = 4
-    """With the next two."""
+    """This line and the next two read LILARTI's three outputs."""
     RECORD = OUTPUTS + len(MOVES)
     MOTORS = RECORD + temperon.POSE_WORDS
     """The word of the Temperon's record that has its outputs from before the step."""
@@ -62,11 +62,11 @@ SCRIPT = (
     *((Region.NEURON << INDEX_BITS) + output for output in range(len(MOVES))),
     *[TEMPERON + temperon.Register.RECORD] * (temperon.POSE_WORDS + 1),
 )
-"""Each line's address. Those of the outputs are counted from `FIRST_OUTPUT`."""
+"""The address of each `Line`. The pilot adds `FIRST_OUTPUT` to those of LILARTI's outputs."""
 
 
 class Phase(IntEnum):
-    """Where the switch stands with the one request that it holds."""
+    """How far the switch has come with the one request that it holds."""
 
     TAKING = 0
     SENDING = 1

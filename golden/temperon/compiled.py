@@ -1,4 +1,4 @@
-"""What lets compiled code call the plain rules, with a design's parameters in a form that Numba can read."""
+"""Lets code that Numba compiles call the plain rules, and read a design's parameters."""
 
 import collections
 from typing import cast
@@ -20,14 +20,14 @@ Params = collections.namedtuple("Params", _NAMES)  # type: ignore[misc]
 
 
 def readable(params: TemperonParams) -> TemperonParams:
-    """Every field and property that is a number, as a tuple which stands in for the parameters."""
+    """The parameters as a named tuple, which Numba can read. It has every numeric field and property."""
     values = {name: getattr(params, name) for name in _NAMES}
     values["threshold"] = np.int32(params.threshold)  # as narrow as a sum, for wider vectors
     return cast(TemperonParams, Params(**values))
 
 
 THESIS = readable(_DEFAULT)
-"""A constant, so a rule that is given it is compiled without its variants."""
+"""The thesis's own parameters. They are constant, so Numba compiles a rule for them without its variants."""
 
 _BESIDE_THE_UPDATE = (
     *("cells", "lanes", "weight_bits", "forced_oscillation", "fire_on_tie", "bias", "learning"),
@@ -36,7 +36,7 @@ _BESIDE_THE_UPDATE = (
 
 
 def is_plain(params: TemperonParams) -> bool:
-    """Whether a design updates weights as `THESIS` does. Any field not named above counts against it."""
+    """Whether a design updates its weights as `THESIS` does. A new parameter is assumed to change that."""
     return all(
         value == getattr(_DEFAULT, name) or name in _BESIDE_THE_UPDATE for name, value in vars(params).items()
     )

@@ -1,4 +1,4 @@
-"""The model by step, tuned for speed. It gives the bits of `spec`, which is the one to read."""
+"""The Temperon's model, tuned for speed. It gives the same bits as `spec`, which is the one to read."""
 
 import dataclasses
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ class _Network(NamedTuple):
     active: NDArray[np.uint32]
     """The numbers of the active sources: first the senses, then the cells."""
     zeros: NDArray[Any]
-    """A row of weights that makes up the last four."""
+    """A row of zero weights. Rows are added four at a time, and this one pads the last four."""
 
 
 class _Variant(NamedTuple):
@@ -100,7 +100,7 @@ def _act(
 
 @inline
 def _list_active(active: NDArray[np.uint32], count: int, on: NDArray[np.uint8], first_source: int) -> int:
-    """Append the sources that are `on`. Each is written and only some kept, as a branch would be slower."""
+    """Append the sources that are `on`. Writing every one and keeping only some is quicker than a branch."""
     for number in range(len(on)):
         active[_index(count)] = first_source + number
         count += int(on[number])
@@ -191,7 +191,7 @@ def _fire(
 
 
 class _Learner(NamedTuple):
-    """What a network that learns from reward has besides."""
+    """The further state of a network that learns from reward."""
 
     traces: NDArray[np.int16]
     registers: NDArray[Any]
@@ -296,7 +296,7 @@ def _teach(
 
 @jit
 def walk(actions: NDArray[np.uint8], poses: NDArray[np.int32]) -> None:
-    """A turtle with no network: from the pose in the first row, fill in the pose after each action."""
+    """Move a turtle that has no network. The first row has its pose, and each action fills in the next."""
     x, y, heading = int(poses[0, 0]), int(poses[0, 1]), int(poses[0, 2])
     for step in range(len(actions)):
         x, y, heading = move(x, y, heading, int(actions[step]))
@@ -304,7 +304,7 @@ def walk(actions: NDArray[np.uint8], poses: NDArray[np.int32]) -> None:
 
 
 class Model(TemperonRunner):
-    """The `TemperonRunner` that is the model itself."""
+    """Runs a Temperon in software, with no clock."""
 
     def __init__(self, params: TemperonParams) -> None:
         self._params, self._world = params, World.of(params)

@@ -24,9 +24,11 @@ _WITH_REWARD = (
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TemperonParams(Params):
-    """The size and the rule of a fully connected Temperon. The defaults are those of the thesis's program.
+    """The size and the learning rule of a fully connected Temperon.
 
-    Each field is also a keyword of `Temperon` and an option of `aplysia verilog`, whose `--help` explains it.
+    The defaults are those of the thesis's program. Each field is also a keyword of `Temperon`, and an option
+    of `aplysia verilog`, whose `--help` explains it. The manual's page on the Temperon lists the variants of
+    the rule.
     """
 
     cells: int = parameter(16, "cells in the network", 2, MAX_CELLS)
@@ -56,7 +58,7 @@ class TemperonParams(Params):
 
     turtle: bool = parameter(True, "close the loop through the turtle on the chip")
     senses: int = parameter(len(SENSES), "3 or 5 for a turtle, or any number without one", 0, MAX_SENSES)
-    """With several turtles it becomes their total."""
+    """The number of senses. With several turtles, give the number for one, and read back the total."""
     cone: int = parameter(45, "the full angle, in degrees, within which a turtle points at the dot", 1, 179)
     has_dot: bool = parameter(True, "the world has a dot")
     turtles: int = parameter(1, "turtles, each with an equal share of the cells to itself", 1, MAX_TURTLES)
@@ -96,22 +98,22 @@ class TemperonParams(Params):
 
     @property
     def sources(self) -> int:
-        """What each cell listens to: every cell, then every sense."""
+        """How many sources each cell listens to. The cells are numbered first, and then the senses."""
         return self.cells + self.senses
 
     @property
     def inputs(self) -> int:
-        """How many bits a step is given: the senses, and above them any reward."""
+        """How many bits the hardware takes for a step: the senses, and above them any reward."""
         return self.senses + formats.REWARD_BITS * self.reward
 
     @property
     def cell_shift(self) -> int:
-        """With `reward`, weights from cells learn 2 to this power times as slowly as those from senses."""
+        """With `reward`, weights from cells learn `2 ** cell_shift` times as slowly as those from senses."""
         return (self.cells - 1).bit_length()
 
     @property
     def groups(self) -> int:
-        """How many turns the lanes take. Cell `c` is lane `c % lanes` of group `c // lanes`."""
+        """How many groups of cells the lanes serve in turn. Cell `c` is in group `c // lanes`."""
         return -(-self.cells // self.lanes)
 
     @property
@@ -126,27 +128,31 @@ class TemperonParams(Params):
 
     @property
     def word_bits(self) -> int:
-        """The width of a word of the weight RAM. Any trace is above the weight, and a mask's bit below."""
+        """The width of a word of the weight RAM.
+
+        From the lowest bit, a word has a flag if connections can be cut, the weight, and with `reward` a
+        trace.
+        """
         return self.weight_bits + self.masked + formats.TRACE_BITS * self.reward
 
     @property
     def weight_limit(self) -> int:
-        """The largest weight between steps."""
+        """The largest size that a weight can have between steps, with 10240 standing for 1.0."""
         return formats.RESCALE_LIMIT if self.rescale else formats.WEIGHT_LIMIT
 
     @property
     def weight_type(self) -> type[np.signedinteger[Any]]:
-        """What the model keeps a weight in."""
+        """The NumPy type in which the model keeps the weights."""
         return np.int32 if self.rescale else np.int16
 
     @property
     def threshold(self) -> int:
-        """A cell is excited by a sum above this."""
+        """The sum, in the weights' units, that a cell must exceed in order to fire."""
         return round(self.bias * WEIGHT_ONE) - self.fire_on_tie
 
     @property
     def dot_senses(self) -> tuple[int, ...]:
-        """Which of `formats.SENSES` each turtle has."""
+        """Which senses of the dot each turtle has, as places in (ahead, right, pointing, near, left)."""
         return formats.SENSE_SETS[self.senses // self.turtles - (self.turtles > 1)] if self.turtle else ()
 
     @property
@@ -166,6 +172,6 @@ class TemperonParams(Params):
         return tuple(f"{name} {turtle}" for turtle in range(self.turtles) for name in (*names, "company"))
 
     def check_hardware(self) -> None:
-        """Refuse a network that only the model can hold."""
+        """Raise `InputError` if the network is too large for the hardware."""
         if self.cells > MAX_HARDWARE_CELLS:
             raise InputError(f"the hardware holds at most {MAX_HARDWARE_CELLS:,} cells, not {self.cells:,}")

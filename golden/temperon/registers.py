@@ -8,7 +8,7 @@ from aplysia.golden.temperon.params import TemperonParams
 
 
 class Register(IntEnum):
-    """Addresses. Every request but a read of `RECORD` waits until the run before it has ended."""
+    """The addresses. Every request waits for the run before it to end, except a read of `RECORD`."""
 
     RUN = 0x00
     RUN_RECORDED = 0x01
@@ -85,8 +85,11 @@ TURTLE_STRIDE = 8
 """Each further turtle has its own `X` to `DOT_Y`, this many addresses on."""
 
 POSE_WORDS = 2
-"""A record has, for each turtle, x above the heading and y above 8 zeros. The outputs follow, and
-then the inputs."""
+"""The words of a record that each turtle takes.
+
+The first has x above the heading, and the second has y above 8 zeros. After the turtles come the outputs, and
+then the inputs.
+"""
 
 
 def coordinates(params: TemperonParams) -> list[int]:
@@ -106,5 +109,5 @@ def words_for(bits: int) -> int:
 
 
 def record_words(params: TemperonParams) -> int:
-    """The length of the record of the state in which a step starts."""
+    """How many bus words a step's record has. It describes the state in which the step starts."""
     return POSE_WORDS * params.turtles + words_for(params.cells + params.inputs)

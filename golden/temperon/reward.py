@@ -33,19 +33,20 @@ def draw(key: int, cell: int) -> int:
 
 
 def stillness(still: int, senses_changed: bool) -> int:
-    """How many steps the senses have stood still for. From 31 it goes back to 16."""
+    """The new count of steps for which the senses have not changed. After 31 it goes back to 16."""
     return 0 if senses_changed else still + 1 if still < 2 * PATIENCE - 1 else PATIENCE
 
 
 def draws_afresh(still: int) -> bool:
-    """The cells draw in every step, but once their senses have stood still for 16, only in every 16th."""
+    """Whether the cells get new random numbers. After 16 steps of still senses, only every 16th step does."""
     return still <= PATIENCE
 
 
 def surprise(reward: int, mean: int) -> int:
-    """The reward less its recent mean, cut down to a power of two, at most 1, to need no multiplier.
+    """The reward less its recent mean, rounded towards zero to a power of two so as to need no multiplier.
 
-    `mean` is kept 16 times too large, so adding the surprise moves it a sixteenth of the way.
+    `mean` is kept 16 times too large, so adding the surprise to it moves it a sixteenth of the way to the
+    reward.
     """
     difference = reward - (mean >> MEAN_SHIFT)
     size = 1 << _top_bit(abs(difference)) if difference else 0

@@ -30,7 +30,7 @@ def oscillate(p: TemperonParams, excited: bool, was_on: bool) -> bool:
 
 
 def stimulate(level: int, age: int) -> tuple[int, bool]:
-    """Likelihood of change: a source's new level and whether it is marked, when active after `age` steps."""
+    """Stimulate a source that was last active `age` steps ago. Returns its new level, and if it is marked."""
     left = int(DECAY[age if 0 <= age < MAX_AGE else MAX_AGE])
     level = (level * left + (1 << LEVEL_FRACTION - 1) >> LEVEL_FRACTION) + LEVEL_STEP
     marked = level >= LEVEL_MARK
@@ -60,10 +60,11 @@ def rescaled(weight: int) -> int:
 
 
 def random_increment(key: int, cell: int, source: int) -> int:
-    """A value spread evenly below 0.2. `key` is `formats.step_key` of the seed and the step.
+    """A random increment, spread evenly from 0 to 0.2. `key` is `formats.step_key` of the seed and the step.
 
-    It depends on no order of work, so lane count changes nothing. It takes rounds of the Speck32 cipher,
-    which need only additions, rotations and exclusive ors.
+    It is a hash and not a sequence, so the order of the work, and with it the number of lanes, changes
+    nothing. The hash is some rounds of the Speck32 cipher, which need only additions, rotations and exclusive
+    ors.
     """
     x, y = cell & 0xFFFF, source & 0xFFFF
     for number in range(INCREMENT_ROUNDS):

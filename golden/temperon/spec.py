@@ -1,6 +1,6 @@
-"""The model of record: a step as the thesis describes it, in plain Python and with no thought for speed.
+"""One step of the Temperon as the thesis describes it, in plain Python and with no thought for speed.
 
-The tuned model in `fast` is held to this one by tests, and the hardware to that.
+This is the specification. Tests compare the quick model in `fast` with this one, and the hardware with that.
 """
 
 import numpy as np
@@ -50,7 +50,7 @@ def step(p: TemperonParams, state: State, senses: list[int]) -> None:
 
 
 def rewarded_step(p: TemperonParams, state: State, senses: list[int], heard: int) -> None:
-    """The same for a design with `reward`, whose cells hear that reward with these senses."""
+    """Take `state` through one step of a design with `reward`. `heard` is the reward for this step."""
     state.step += 1
     was_on = state.outputs.tolist()
     active = was_on + senses
@@ -88,7 +88,7 @@ def rewarded_step(p: TemperonParams, state: State, senses: list[int], heard: int
 
 
 def run(p: TemperonParams, state: State, record: Record, replay: bool) -> None:
-    """Take a step for each row of `record`, and fill it in. To `replay` is to take the senses from it."""
+    """Take a step for each row of `record`, and fill it in. With `replay`, the senses come from `record`."""
     for row in range(len(record.outputs)):
         if not replay:
             bits = world.all_senses(world.World.of(p), np.array(state.pose), state.dot)

@@ -34,21 +34,24 @@ class State:
     outputs: NDArray[np.bool_]
     levels: NDArray[np.int64]
     ages: NDArray[np.int64]
-    """For each source, the age that a stimulus in the next step would meet."""
+    """For each source, the steps since it was last active, as the next step will count them."""
     pose: tuple[int, ...] = (0, 0, 0)
     """x, y and heading, for each turtle in turn."""
     dot: tuple[int, int] = (WORLD_ONE // 2, WORLD_ONE // 2)
     step: int = 0
-    """How many steps lie behind."""
+    """How many steps have been taken."""
 
     seed: int = 0
-    """Draws the random increments, if the design has them."""
+    """The seed of the random increments, if the design has them."""
     connected: NDArray[np.bool_] = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
-    """Like `weights` if the design has a mask, and otherwise empty. A cut connection has a weight of 0."""
+    """Which connections exist, in the shape of `weights`. It is empty if none can be cut.
+
+    A cut connection has a weight of 0.
+    """
 
     # The rest serves a design with `reward`, which in turn leaves `levels` and `ages` alone.
     traces: NDArray[np.int16] = field(default_factory=lambda: np.zeros((0, 0), np.int16))
-    """Like `weights`."""
+    """The trace of each connection, in the shape of `weights`."""
     reward: int = 0
     """What the turtle's last move earned, which the cells hear in the next step."""
     mean: int = 0
@@ -56,14 +59,16 @@ class State:
     key: int = 0
     """The key of the cells' last random draws."""
     still: int = 0
+    """For how many steps the senses have not changed."""
     sensed: int = 0
-    """The last step's senses, which had stood still for `still` steps."""
+    """The last step's senses, a bit each."""
 
     @classmethod
     def start(cls, weights: NDArray[Any], params: TemperonParams | None = None, seed: int = 0) -> "State":
-        """The state before the first step. It takes over `weights`. Only the default rule needs no `params`.
+        """The state before the first step. It keeps `weights` without copying them.
 
-        Several turtles start evenly spaced along the x axis, with the connections between them cut.
+        `params` may be left out only for the default rule. Several turtles start evenly spaced along the x
+        axis, and the connections between their cells are cut.
         """
         sources, cells = weights.shape
         levels, ages = np.full(sources, LEVEL_STEP), np.ones(sources, np.int64)
@@ -111,7 +116,7 @@ class State:
             raise InputError("a cell's trace from itself must be 0")
 
     def check_connections(self, params: TemperonParams) -> None:
-        """The same for the weights and the mask alone."""
+        """Refuse weights, or a mask of connections, that do not suit the design."""
         check_weights(params, self.weights)
         check_array(
             "connected", self.connected, (params.sources, params.cells) if params.masked else (0, 0), 0, 1
@@ -199,8 +204,9 @@ class TemperonRunner(Runner, Protocol):
     def run(self, record: Record, replay: bool) -> None:
         """Take a step for each row of `record`, and fill it in.
 
-        To `replay` is to take the senses and rewards from the record. A network without a turtle always does.
+        With `replay`, the senses and rewards come from `record`, as they always do in a network without a
+        turtle.
         """
 
     def state(self) -> State:
-        """The present state. It may share arrays with the engine, and then holds until the next run."""
+        """The present state. It may share arrays with the runner, so it is valid only until the next run."""

@@ -1,6 +1,8 @@
 """The Temperon's pipeline, in clock cycles. The hardware is built to it and the cycle model follows it.
 
-Work moves through the network as tokens, one a cycle. A token enters at stage 0.
+One piece of work, called a *token*, enters the pipeline in each cycle. It is a visit to an active source, the
+end of a group of cells, or an access by the host. It enters at stage 0, and moves on by a stage in each
+cycle.
 """
 
 from aplysia.golden.temperon.params import TemperonParams

@@ -61,7 +61,10 @@ def _squared(dx: int, dy: int) -> int:
 
 
 def reward_for(before: int, after: int) -> int:
-    """A move earns the fall in the distance to the dot: 1/16 for a stride, and at most 1 across an edge."""
+    """The reward for a move, from the distances to the dot before and after it.
+
+    A whole stride towards the dot earns 1/16. Crossing an edge of the world earns or costs at most 1.
+    """
     return min(max(before - after, -REWARD_ONE), REWARD_ONE)
 
 

@@ -14,7 +14,7 @@ BYTE_LANES = WORD_BITS // 8
 
 
 class Bridge(wiring.Component):
-    """A bus's slave, whose ports a subclass declares, and the two streams of a processor."""
+    """A bridge with the two streams that lead to a processor. Each subclass adds the ports of its own bus."""
 
     requests: Out(stream.Signature(REQUEST))
     words: In(stream.Signature(WORD_BITS))

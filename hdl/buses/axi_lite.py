@@ -12,11 +12,11 @@ _WITHIN_WORD = exact_log2(BYTE_LANES)
 
 
 class AxiLite(Bridge):
-    """Takes one access at a time, and a write before a read. An address counts bytes, four to a register.
+    """Lets an AXI4-Lite master reach a processor's registers. An address counts bytes, four to a register.
 
-    A master must hold an access steady until it is accepted, so the bridge stores none: it accepts it once
-    the processor has. An access takes four cycles and whatever the processor adds. No output depends on an
-    input of the same cycle.
+    It takes one access at a time, and a write before a read. A master must hold an access steady until it is
+    accepted, so the bridge stores none, and accepts it only once the processor has. An access takes four
+    cycles and whatever the processor adds. No output depends on an input of the same cycle.
     """
 
     s_axi_awvalid: In(1)

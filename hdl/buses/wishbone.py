@@ -8,10 +8,11 @@ from aplysia.hdl.buses import BYTE_LANES, Bridge
 
 
 class Wishbone(Bridge):
-    """An address counts words. A write takes three cycles, a read four, and the processor may add more.
+    """Lets a Wishbone master reach a processor's registers. An address counts words.
 
-    A master may give up on an access, as one with a time-out does. The request is still carried out, but
-    it is never acknowledged, and its word cannot be taken for a later read's.
+    A write takes three cycles and a read four, and the processor may add more. A master may give up on an
+    access, as one with a time-out does. The request is still carried out, but it is never acknowledged, and
+    its word cannot be mistaken for that of a later read.
     """
 
     wb_cyc_i: In(1)

@@ -1,4 +1,4 @@
-"""RECOGNIZE: for each question, the class whose neuron fires more than any other."""
+"""Finds a sample's answers. This is the report's RECOGNIZE."""
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
@@ -11,10 +11,13 @@ from aplysia.hdl.classifier import layouts
 
 
 class Chooser(wiring.Component):
-    """After `begin`, it hears the `judged` neurons, and a cycle after the last it offers an answer a cycle.
+    """For each question, chooses the class whose output neuron fires more than any other.
 
-    A sample that is short or long has no neurons to hear, so its answers are offered at once. Nothing may
-    begin or be judged until they have all been taken. A reset drops them.
+    After `begin`, it listens to the output neurons on `judged`. One cycle after the last of them, it starts
+    to offer the answers on `o`, one a cycle. If `fault` says that the sample was too short or too long, there
+    is nothing to listen to, and it offers the answers at once.
+
+    Neither `begin` nor `judged` may come again until all the answers have been taken. A reset drops them.
     """
 
     begin: In(1)

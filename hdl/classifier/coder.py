@@ -17,10 +17,13 @@ from aplysia.hdl.lib.pipeline import delayed
 
 
 class Coder(wiring.Component):
-    """A `row` that `advances` is on `sensed` five cycles later, at its place in the example `slot`.
+    """Turns a sample's words into the outputs of the net's sensors, one row in a cycle.
 
-    It takes a row a cycle, and that row's `words` a cycle after it. `lesson` and `slot` must hold while it is
-    `busy`. Each word of a beat has a multiplier, with registers on both sides. A reset drops the rows.
+    It takes `row` in each cycle with `advances` set, and that row's `words` one cycle later. Five cycles
+    after `row`, the outputs are on `sensed`, with their address in the example that `slot` chooses. `lesson`
+    and `slot` must not change while it is `busy`. A reset drops the rows under way.
+
+    It has one multiplier for each word of a beat, with registers on both sides.
     """
 
     def __init__(self, blueprint: Blueprint) -> None:
@@ -82,7 +85,7 @@ class Coder(wiring.Component):
         return m
 
     def _key(self, m: Module, row: Value, place: int) -> Any:
-        """The output of a sensor that follows no input. The low bits of its row are enough to find it."""
+        """The output of a bias or a key. The low bits of its row are enough to find it."""
         keys, lesson = self._blueprint.keys[:, place], self.lesson
         bits = ceil_log2(len(keys))
         keys = np.roll(np.resize(keys, 1 << bits), len(self._blueprint.ramps))

@@ -13,9 +13,11 @@ from aplysia.hdl.lilarti.processor import DitherProcessor
 
 
 class Classifier(wiring.Component):
-    """A `FrontEnd`, whose contract it keeps, and a dither processor that powers up with the network.
+    """A `FrontEnd` joined to a dither processor that powers up with the network.
 
-    `host` reaches the processor's registers, and may be left unconnected. The net's structure is read-only.
+    Its ports `i`, `o` and `host` are those of the front end, and keep the same contract. `host` reaches the
+    processor's registers, and may be left unconnected. The net's weights can be written, but its structure
+    cannot.
     """
 
     def __init__(self, blueprint: Blueprint) -> None:

@@ -12,11 +12,14 @@ from aplysia.hdl.classifier.tables import look_up
 
 
 class Framer(wiring.Component):
-    """It `advances` by a `row` a cycle, and waits only for the beat that a row opens.
+    """Takes a sample's beats from `i`, counts its rows, and checks its length and its labels.
 
-    That beat's `words` are there a cycle later. From a sample's last beat, `lesson` holds until the next's.
-    The `ticket` is offered once the coder is no longer `busy`, and no beat is taken until it has gone.
-    `i.ready` comes from registers alone. A reset drops the sample.
+    In each cycle with `advances` set, it moves on by one `row`. It waits only when that row needs a new beat,
+    and that beat's `words` are there one cycle later. `lesson` is set by a sample's last beat, and holds
+    until that of the next sample.
+
+    The `ticket` is offered once the coder is no longer `busy`, and no beat is taken until the ticket has
+    been. `i.ready` depends only on registers. A reset drops the sample.
     """
 
     def __init__(self, blueprint: Blueprint) -> None:
@@ -60,7 +63,11 @@ class Framer(wiring.Component):
         return m
 
     def _next_opens(self, m: Module) -> Signal:
-        """Past the final row the table is filled with ones, so that one ramp to an input needs none."""
+        """Whether the next row needs a new beat.
+
+        Past the final row the table is filled with ones. A net with one ramp for each input then has only
+        ones, and needs no table.
+        """
         blueprint = self._blueprint
         table = np.pad(blueprint.opens[1:], (0, 1)) | (np.arange(blueprint.rows + 1) >= blueprint.final_row)
         return look_up(m, "openings", table, self.row, at_once=True) & (self.row < blueprint.final_row)

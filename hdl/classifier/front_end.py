@@ -16,13 +16,16 @@ from aplysia.hdl.classifier.framer import Framer
 
 
 class FrontEnd(wiring.Component):
-    """Gives a packet on `o` for each one on `i`, in order, and one of a single word for a `host`'s read.
+    """Answers each packet on `i` with a packet on `o`, in order.
 
-    A sample is coded into one of two examples while the processor works on the other. It starts when that
-    work is over and the answers before it have been taken. The host may only ask while no packet is owed.
+    The processor has room for two examples, so a sample is coded into one while the processor works on the
+    other. Work on it starts when that earlier work is over, and the earlier answers have been taken.
 
-    A reset drops all that is under way, except the lesson of a sample whose answer has been offered. So the
-    processor must heed no reset but `stop`.
+    Requests on `host` are passed on to the processor, and a read is answered on `o` with a packet of one
+    word. The host may make a request only while no packet is still to be answered.
+
+    A reset drops all that is under way, with one exception: a sample whose answer has been offered is still
+    learned. So the processor must be reset by `stop`, and by nothing else.
     """
 
     def __init__(self, blueprint: Blueprint) -> None:

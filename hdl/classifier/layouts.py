@@ -11,7 +11,7 @@ from aplysia.golden.lilarti.registers import INDEX_BITS, OUTPUT_BITS
 ANSWER = data.StructLayout(dict(formats.ANSWER))
 WORD = data.StructLayout({"data": WORD_BITS, "last": 1})
 TICKET = data.StructLayout({"dump": 1, "fault": range(formats.Fault.LABEL + 1)})
-"""A packet that has ended. Unless it is a dump, or short or long, its sensors are in the processor."""
+"""Says that a packet has ended. If it was a sample of the right length, its sensors are in the processor."""
 JUDGED = data.StructLayout({"valid": 1, "last": 1, "output": OUTPUT_BITS})
 
 
@@ -24,7 +24,7 @@ def labels(blueprint: Blueprint) -> data.ArrayLayout:
 
 
 def beat(blueprint: Blueprint) -> data.StructLayout:
-    """Its fields have the names of AXI4-Stream. `user` counts only on a last beat."""
+    """One transfer into the core, with the field names of AXI4-Stream. `user` is read only on a last beat."""
     user = data.StructLayout({"teach": 1, "dump": 1, "labels": labels(blueprint)})
     return data.StructLayout({"data": words(blueprint), "last": 1, "user": user})
 

@@ -22,13 +22,16 @@ _OWN_BITS = 4
 
 
 class ClassifierSystem(Processor):
-    """The addresses are those of `golden.classifier.formats.Register`, above the processor's own.
+    """Lets a host send samples and read answers through registers.
 
-    It takes a beat in the cycle in which the core does, and nothing from a read until its word has gone.
-    A request for the processor waits a cycle, which keeps the decoding of its address off the longest path.
+    `golden.classifier.formats.Register` has the core's addresses, which lie above the dither processor's own.
+    A write of a beat is taken in the cycle in which the core takes the beat. After a read, no request is
+    taken until the word has been. A request for the processor waits one cycle, which keeps the decoding of
+    its address off the slowest path.
 
-    No order of requests hangs it, since one that would wait for an answer to be read drops that answer.
-    Such are a beat while two packets are owed, and a request for the processor while any is.
+    No order of requests can hang it, because a request that would have to wait for an unread answer drops
+    that answer. This happens to a beat while two packets are unread, and to a request for the processor while
+    any is.
     """
 
     def __init__(self, blueprint: Blueprint) -> None:

@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Mux, Value
 
 
 def exceeds(value: Value, bound: Value | int) -> Any:
-    """Whether `value` is above `bound`. Against a number that takes only a few gates, and no carry chain."""
+    """Whether `value` is above `bound`. A constant bound takes only a few gates, and no carry chain."""
     if not isinstance(bound, int):
         return value > bound
     if value.shape().signed:
@@ -19,7 +19,7 @@ def exceeds(value: Value, bound: Value | int) -> Any:
 
 
 def clamp(value: Value, low: Value | int, high: Value | int) -> Any:
-    """`value`, or the bound that it passes."""
+    """`value` if it lies between the two bounds, and otherwise the nearer bound."""
     below = ~exceeds(value, low - 1) if isinstance(low, int) else value < low
     return Mux(below, low, Mux(exceeds(value, high), high, value))
 

@@ -15,7 +15,7 @@ def _shape(value: Any) -> Any:
 
 
 def delayed(m: Module, value: ValueLike, cycles: int = 1, *, name: str, reset_less: bool = True) -> Any:
-    """`value` as it was `cycles` ago. Data needs no reset, so only control should ask for one."""
+    """`value` as it was `cycles` ago. Give `reset_less=False` for a control signal that reset must clear."""
     for stage in range(cycles):
         register = Signal(
             _shape(value), name=name if cycles == 1 else f"{name}_{stage + 1}", reset_less=reset_less
@@ -26,7 +26,7 @@ def delayed(m: Module, value: ValueLike, cycles: int = 1, *, name: str, reset_le
 
 
 def copied(m: Module, value: ValueLike, *, name: str) -> Any:
-    """`value` a cycle later, in a register that synthesis may not merge with its twins elsewhere."""
+    """`value` a cycle later, in a register that synthesis may not merge with other copies of it."""
     register = Signal(_shape(value), name=name, reset_less=True, attrs={"keep": 1})
     m.d.sync += register.eq(value)
     return register
@@ -41,7 +41,7 @@ def tree(combine: Callable[[Item, Item], Item], items: Sequence[Item]) -> Item:
 
 
 def stretched(m: Module, trigger: Value, cycles: int, *, name: str, at_reset: bool = False) -> Value:
-    """A registered flag that is up for `cycles` cycles after each one in which `trigger` is."""
+    """A registered flag that is set for `cycles` cycles after each cycle in which `trigger` is set."""
     left = Signal(cycles, name=name, init=(1 << cycles) - 1 if at_reset else 0)
     m.d.sync += left.eq(left[1:] | trigger.replicate(cycles))
     return left[0]
@@ -68,7 +68,7 @@ class Staged:
 
 
 class Held(Staged):
-    """The same with one register, which takes the value when it is `valid` and keeps it until the next."""
+    """A `Staged` value in a single register, which takes the value when it is `valid` and then holds it."""
 
     def __init__(self, m: Module, name: str, stage: int, value: Any, valid: Value) -> None:
         super().__init__(m, name, stage, value)
@@ -83,7 +83,7 @@ class Held(Staged):
 def pipelined_tree(
     m: Module, combine: Callable[[Value, Value], Value], items: Sequence[Value], cycles: int, *, name: str
 ) -> Value:
-    """`tree`, with its levels spread evenly over that many registers. Neighbours are combined first."""
+    """Reduce `items` as `tree` does, but over `cycles` cycles. Neighbours are combined first."""
     for left in range(cycles, 0, -1):
         fan_in = next(count for count in itertools.count(1) if count**left >= len(items))
         near = (items[first : first + fan_in] for first in range(0, len(items), fan_in))

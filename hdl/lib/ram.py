@@ -52,11 +52,14 @@ class Ram(wiring.Component):
 
 
 class QuickRam(wiring.Component):
-    """A RAM whose `read_data` is the word that was at `read_address` in the last cycle with `read` up.
+    """A RAM that answers in one cycle.
 
-    A read in the same cycle as a write to that address gives an undefined word. Reset leaves the contents
-    alone. The synthesiser may make a shallow one of logic. A `single_port` one must have the same address on
-    both ports and never do both at once; it may then become an iCE40's SPRAM, which has no initial contents.
+    `read_data` is the word that was at `read_address` in the last cycle with `read` set. A read in the same
+    cycle as a write to that address gives an undefined word. Reset leaves the contents alone. Synthesis may
+    make a shallow one out of logic.
+
+    A `single_port` one must be given the same address on both ports, and must never read and write at once.
+    It may then become an iCE40's large single-port RAM, the SPRAM, which has no initial contents.
     """
 
     _SHALLOW = 64

@@ -1,4 +1,4 @@
-"""A reset of a part's own."""
+"""Gives one part of a design a reset of its own."""
 
 from typing import Any
 
@@ -6,9 +6,10 @@ from amaranth import Elaboratable, Fragment, ResetInserter, Value
 
 
 class OwnReset(Elaboratable):
-    """`part`, which heeds `reset` and no other.
+    """Wraps `part` so that the signal `reset` resets it, and the reset of the clock domain does not.
 
-    A second clock domain would do that too, but in Amaranth's simulator its clock would come a delta late.
+    A second clock domain would do that too, but Amaranth's simulator would run its clock slightly after the
+    first.
     """
 
     def __init__(self, part: Elaboratable, reset: Value) -> None:

@@ -1,4 +1,4 @@
-"""What both waves do at one connection, with one multiplier between them."""
+"""The arithmetic of learning at one connection. The backward and forward waves share one multiplier."""
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
@@ -13,10 +13,13 @@ from aplysia.hdl.lilarti.buses import CATALYST, CHANGE, CONNECTION, DRIVES, GAIN
 
 
 class Alter(wiring.Component):
-    """Takes a connection every cycle. Each port belongs to the `Stage` named beside it.
+    """Changes a weight and its catalyst in the forward wave, and finds its demand in the backward one.
 
-    If the step `alters` and neither the catalyst nor the note is 0, the connection `moves` to `altered`. If
-    it `dithers`, `demand` is the weight times the note. For any other, `weight` comes out as it went in.
+    It takes a connection in every cycle. Each port belongs to the `Stage` that is named beside it.
+
+    If `alters` is set, and neither the catalyst nor `note` is 0, then `moves` is set and `altered` is the new
+    connection. If `dithers` is set, `demand` is the weight times `note`. In any other step, `weight` comes
+    out as it went in.
     """
 
     connection: In(CONNECTION)  # CONNECTION

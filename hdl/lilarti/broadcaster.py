@@ -17,11 +17,12 @@ from aplysia.hdl.lilarti.tables import ACCESS, Tables, fields, writes
 
 
 class Broadcaster(wiring.Component):
-    """The one driver of the source bus, which it drives a cycle before the lanes hear it.
+    """Drives the source bus, and holds the output of every neuron that is not a sensor.
 
-    It holds the output of every neuron but the sensors. It takes `step` and `row` as the sequencer gives
-    them, a sensor's output (`sensed`) in stage `STORED`, and a called neuron's (`fired`) in `FIRED`. `output`
-    is the step's neuron's, in `OUTPUT`. `peeked` is that of the neuron which the host is reading.
+    The lanes hear the bus one cycle after it is driven. `step` and `row` come straight from the sequencer. A
+    step's output comes from one of three places: from the broadcaster's own RAM, on `sensed` in stage
+    `STORED` for a sensor, or on `fired` in stage `FIRED` for a neuron whose sum was just called. `output`
+    gives it in stage `OUTPUT`. `peeked` is the output of the neuron that the host is reading.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents) -> None:
@@ -87,7 +88,7 @@ class Broadcaster(wiring.Component):
         return m
 
     def _outputs(self, m: Module, step: Staged) -> Staged:
-        """Returns a stored output, which is known sooner than one that is called for."""
+        """Keep the neurons' outputs. Returns each step's stored one, which is known sooner than a new one."""
         m.submodules.outputs = outputs = Ram(OUTPUT, self._params.neurons)
         stored, storing = Staged(m, "stored", Stage.STEP + Ram.LATENCY, outputs.read_data), step[Stage.OUTPUT]
         at: int = Stage.STORED

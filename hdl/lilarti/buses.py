@@ -20,17 +20,17 @@ OUTPUT = unsigned(OUTPUT_BITS)
 INPUT = signed(INPUT_BITS)
 WEIGHT = signed(WEIGHT_BITS)
 CATALYST = unsigned(CATALYST_BITS - GRAIN_BITS)
-"""In grains."""
+"""A catalyst without its low `GRAIN_BITS`, which are not stored."""
 CONNECTION = data.StructLayout({"weight": WEIGHT, "catalyst": CATALYST})
 ERROR = Shape.cast(range(-f.MAX_ERROR, f.MAX_ERROR + 1))
 GAIN = Shape.cast(range(-f.MAX_GAIN, f.MAX_GAIN + 1))
 CHANGE = signed(GAIN.width + WEIGHT.width - 1 - f.STEP_DROP)
-"""A note times a drive or a weight, less `STEP_DROP` bits: a step of a weight, or a demand."""
+"""A weight's change, or a demand: a note times a drive or a weight, without its low `STEP_DROP` bits."""
 DRIVES = data.ArrayLayout(f.DRIVE_BITS, 2)
 WEARS = data.ArrayLayout(f.WEAR_BITS, 2)
-"""Of each pair, the second is for a weight that is below 0."""
+"""`DRIVES` and `WEARS` are pairs, in which the second entry is for a weight that is below 0."""
 SCALE = unsigned(4)
-"""By how many bits a neuron's activity is above the least that counts."""
+"""A neuron's activity, the sum of its trainable sources' outputs, as a power of two above the least."""
 SUM = data.StructLayout({"input": INPUT, "scale": SCALE})
 """All that a lane keeps of a neuron's sums."""
 
@@ -38,10 +38,10 @@ FLAGS = ("named", "example", "closes", "keeps")
 
 
 def step_layout(params: LilartiParams) -> data.StructLayout:
-    """One neuron's share of an `Instruction`. In a cycle without a step, all but `idle` is 0.
+    """One step, which is the part of an `Instruction` that concerns one neuron.
 
-    A line whose neurons are all skipped makes one step that has not `named` any. `idle` is up between
-    examples.
+    In a cycle without a step, every field but `idle` is 0. `idle` is set between examples. A line whose
+    neurons are all skipped still makes one step, in which `named` is 0.
     """
     places = {name: params.field_bits[name] for name in ("neuron", "lane", "slot", "into", "constants")}
     flags = dict.fromkeys((*FLAGS, "idle"), 1)
@@ -94,7 +94,7 @@ OFFER = data.StructLayout(
         "asleep": 1,  # SUM
     }
 )
-"""One lane's part of the return bus. `called` is 0 in every lane but the one that is."""
+"""One lane's part of the return bus. `called` is 0 unless the hub has called this lane."""
 
 
 def return_bus(params: LilartiParams) -> data.StructLayout:

@@ -13,7 +13,10 @@ from aplysia.hdl.lilarti.buses import OFFER, return_bus
 
 
 class Collector(wiring.Component):
-    """Gathers the lanes' `offers` into `bus`, in the stages that their layouts name. It cannot overflow."""
+    """Combines the lanes' `offers` into the return `bus`, whose total of the demands cannot overflow.
+
+    `OFFER` and `return_bus` name the stage to which each field belongs.
+    """
 
     def __init__(self, params: LilartiParams) -> None:
         super().__init__({"offers": In(OFFER).array(params.lanes), "bus": Out(return_bus(params))})

@@ -1,4 +1,4 @@
-"""Each neuron's goal and error, and the note that its lane gets."""
+"""Works out each neuron's error, and the note that its lane needs in order to learn."""
 
 from typing import Any
 
@@ -17,8 +17,12 @@ from aplysia.hdl.lilarti.buses import ERROR, INPUT, OUTPUT, SCALE, SUM, does, no
 from aplysia.hdl.lilarti.tables import ACCESS, Tables
 
 _GOAL = data.StructLayout({"value": ERROR, "leads": 1})
-"""An output neuron's I0, clamped to its sheet's range, and whether no earlier neuron of the sheet has as
-large a one. For a hidden neuron, the error from its dither."""
+"""What is kept of a neuron between its steps.
+
+For an output neuron, `value` is its teaching signal, I0, clamped to its sheet's range. `leads` says that this
+is larger than that of every earlier neuron of the sheet. For a hidden neuron, `value` is the error that its
+dither found.
+"""
 
 
 def finding_layout(params: LilartiParams) -> data.StructLayout:
@@ -28,11 +32,18 @@ def finding_layout(params: LilartiParams) -> data.StructLayout:
 
 
 class Comparator(wiring.Component):
-    """Takes a `step` every cycle, its neuron's `sum` in stage `RETURN` and the soma's `clamped` in `CLAMPED`.
+    """Compares each output neuron with its teaching signal, and turns errors into notes for the lanes.
 
-    It gives `leads` in `CLAMPED`, whether the sheet is `taught` in `MISS`, `error` in `ERROR`, and `note` in
-    the stage before `NOTE`. What a dither has `found` takes the place of the step that is in the stage before
-    `ERROR`.
+    It takes a `step` in every cycle, that neuron's `sum` in stage `RETURN`, and the soma's `clamped` input in
+    stage `CLAMPED`. It gives:
+
+    - `leads`, in `CLAMPED`: the neuron's teaching signal is the largest so far in its sheet.
+    - `taught`, in `MISS`: some neuron of the sheet has a teaching signal above 0.
+    - `error`, in `ERROR`.
+    - `note`, in the stage before `NOTE`.
+
+    A hidden neuron's error comes from `Dither`, on `found`. It takes the place of the step that is in the
+    stage before `ERROR`.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents) -> None:
@@ -75,7 +86,7 @@ class Comparator(wiring.Component):
         return m
 
     def _aim(self, m: Module, step: Staged, goals: Ram) -> None:
-        """Keep each I0, and whether a sheet has any that is above 0."""
+        """Store each neuron's teaching signal, and whether its sheet has any that is above 0."""
         most, within = Signal(INPUT, reset_less=True), Signal(reset_less=True)
         aiming, leading = step[Stage.RETURN], ~within | (self.sum.input > most)
         with m.If(does(aiming, Op.AIM) & leading):

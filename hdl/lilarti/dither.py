@@ -1,4 +1,4 @@
-"""The backward wave at a hidden neuron: from its targets' demands to the output it desires, and its error."""
+"""The backward wave at a hidden neuron, which finds the output that it should have given, and its error."""
 
 from typing import Any
 
@@ -21,12 +21,15 @@ _PROBE_BITS = OUTPUT.width + f.PROBE_SHIFT
 
 
 class Dither(wiring.Component):
-    """Takes a `step` every cycle, and adds up each `demand` as far as a `DITHER` that closes.
+    """Adds up the demands of a hidden neuron's targets, and decides whether the neuron should change.
 
-    The neuron's `sum` comes in stage `RETURN`, and `clamped`, `output` and `demand` in the stages of those
-    names. It gives `desired` in `DESIRE`, and what it has `found` in the stage before `HIDDEN_ERROR`. A slim
-    design holds one neuron where another has a register for each stage, so there the next must not reach
-    `RETURN` before then.
+    It takes a `step` in every cycle, and adds up each `demand` until a `DITHER` step closes the sum. The
+    neuron's `sum` comes in stage `RETURN`, and `clamped`, `output` and `demand` in the stages of those names.
+    It gives the `desired` output in stage `DESIRE`, and the error on `found` in the stage before
+    `HIDDEN_ERROR`.
+
+    A design of one or two lanes saves logic by holding only one neuron here. In such a design, the next
+    neuron must not reach `RETURN` until this one's error has been found.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents) -> None:

@@ -19,12 +19,17 @@ _SPRAM_WORDS = 16384
 
 
 class Examples(wiring.Component):
-    """`output` is that of `sensor` in stage `STORED`, which was named in `STEP`. `active` has a bit for each
-    sensor of the line whose first was `first` in the last cycle with `advance` up.
+    """Stores examples, each as the outputs of its sensors and a mask of those that are not silent.
 
-    Beside the host, logic on the same chip may write through `sense`, even while another example is worked
-    on. A `word` is `sense_width` outputs in a row. The words of a block must come in order from its first,
-    zeros and all, and the sensors after the last count as silent. The host must not write in the same cycle.
+    Name a `sensor` in stage `STEP`, and its `output` comes in stage `STORED`. The fetcher names the `first`
+    sensor of a program line, in a cycle with `advance` set. From the next cycle, `active` has a bit for each
+    of that line's sensors.
+
+    The host writes examples through `access`. Logic on the same chip may also write them through `sense`,
+    even while another example is being worked on, but not in the same cycle as the host. Each write carries
+    the `outputs` of `sense_width` neighbouring sensors, and `word` is the number of the first of them divided
+    by `sense_width`. Within a block of 16 sensors, the words must be written in order from the first, zeros
+    included. The sensors after the last word written count as silent.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents, sense_width: int) -> None:
@@ -68,7 +73,7 @@ class Examples(wiring.Component):
     def _banks(
         self, m: Module, region: Region, bits: int, count: int, banks: int, address: Value, enable: Any
     ) -> list[QuickRam]:
-        """RAMs that take `count` of the host's words in turn, and are read together."""
+        """Make `banks` RAMs, among which `count` of the host's words are dealt. All are read together."""
         access, words, depth = self.access, self._contents[region] % (1 << bits), -(-count // banks)
         alone = not self._width and not len(words) and depth <= _SPRAM_WORDS
         rams = [QuickRam(bits, depth, words[bank::banks].tolist(), alone) for bank in range(banks)]

@@ -22,13 +22,15 @@ def line_layout(params: LilartiParams) -> data.StructLayout:
 
 
 class Fetcher(wiring.Component):
-    """From `start` until `stop` it is `running`. `START - 1` cycles after `start`, the first `line` is
-    `valid`.
+    """Gives the sequencer the program's lines, each with a mask of the neurons that need a step.
 
-    Each cycle with `advance` up takes a line, and the next is there a cycle later. Fetching goes straight on
-    into the next pass, so that a decision to make one costs no cycles. `live` is the line's mask without the
-    neurons that are skipped. For that, `active` answers `first` as `Examples` does, and `asleep` tells of the
-    sums that `close` into a `slot`.
+    It is `running` from `start` until `stop`. The first `line` is `valid` `START - 1` cycles after `start`. A
+    cycle with `advance` set takes a line, and the next one is there a cycle later. After the last line it
+    goes straight on to the next pass, so a decision to make that pass costs no cycles.
+
+    `live` is the line's mask without the neurons that are skipped. To find the silent sensors, it gives
+    `first` to `Examples`, which answers on `active`. To find the silent hidden neurons, it notes from
+    `asleep` which lanes' sums are below 0, whenever sums `close` into a `slot`.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents) -> None:

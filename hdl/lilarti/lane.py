@@ -18,9 +18,11 @@ from aplysia.hdl.lilarti.buses import CONNECTION, GAIN, INPUT, OFFER, OUTPUT, SU
 
 
 class Lane(wiring.Component):
-    """Lane `number`. It hears the source bus, and `offer` is its part of the return bus.
+    """Holds the connections that end on this lane's neurons, adds up their inputs, and alters their weights.
 
-    It takes a step every cycle with two multipliers, and relies on the program to keep steps apart.
+    It listens to the source `bus`, on which it is known by `number`, and `offer` is its part of the return
+    bus. It takes a step in every cycle, and uses two multipliers. It never stalls, so the program must leave
+    enough cycles between steps that depend on each other.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents, number: int) -> None:
@@ -62,7 +64,7 @@ class Lane(wiring.Component):
         return m
 
     def _add_up(self, m: Module) -> Any:
-        """Keep the running sums, each with room for every row at its extreme. Returns them as they closed."""
+        """Keep the running sums, which are wide enough for any weights. Returns them as they closed."""
         bus, alter, rows = self.bus, self.alter, self._params.field_bits["row"]
         product = Staged(m, "product", Stage.WEIGHT, alter.weight * bus.output)
         active = Staged(m, "active", Stage.WEIGHT, Mux(alter.trainable, bus.output, 0))

@@ -14,11 +14,12 @@ from aplysia.hdl.lilarti.tables import ACCESS, layout
 
 
 class Port(wiring.Component):
-    """Takes a write every cycle, and no request from a read until its word has gone.
+    """Takes the host's requests, passes them on as `access`, and answers the reads.
 
-    A read of `TEACH` raises `start`, and offers `answer` the cycle after `done`. Any other read stays on
-    `access` for `PEEK` cycles, and its word is taken in the last. After a reset the port takes nothing for
-    `DEPTH` cycles, while the pipeline empties.
+    It can take a write in every cycle. After a read, it takes no request until the word has been taken. A
+    read of `TEACH` pulses `start`, and its `answer` is offered in the cycle after `done`. Any other read
+    stays on `access` for `PEEK` cycles, and its word is sampled in the last of them. After a reset the port
+    takes nothing for `DEPTH` cycles, while the pipeline empties.
     """
 
     i: In(stream.Signature(REQUEST))

@@ -34,18 +34,27 @@ from aplysia.hdl.lilarti.soma import Soma
 from aplysia.hdl.lilarti.verdict import Verdict
 
 _NEIGHBOURS = 4
-"""So many lanes share a register of the source bus, which takes most of a cycle to cross a chip."""
+"""This many lanes share one registered copy of the source bus, which takes most of a cycle to cross a chip.
+"""
 _SENSE_WIDTHS = (0, 1, 2, 4, 8)
 
 
 class DitherProcessor(Processor):
-    """Runs any net that fits `params`, behind the registers of `golden.lilarti.registers`.
+    """LILARTI's processor, for use in a design of your own. It runs any net that fits `params`.
 
-    It powers up as if the writes in `loaded` had been made. A reset stops the work between two steps, and
-    clears `CYCLES`; all that has been written or learned stays. Logic on the same chip may write examples
-    through `sense`, `sense_width` sensors a cycle (see `Examples`), and hear the answers on `judged` (see
-    `Verdict`). A `sealed` one keeps the genome that it powers up with, which saves the logic that would hold
-    another.
+    Requests come in on the stream `i`, and each read gives a word on the stream `o`. The manual's page on the
+    dither processor lists the registers. A reset stops the work between two steps and clears the register
+    `CYCLES`. All that has been written or learned stays.
+
+    - `loaded` is a list of writes, such as those that load a net. The processor powers up as if they had been
+      made.
+    - `sense_width` may be 1, 2, 4 or 8. It adds the port `sense`, through which logic on the same chip writes
+      that many sensors of an example in a cycle. `aplysia.hdl.lilarti.examples.Examples` gives its timing.
+    - `sealed` fixes the net's structure at what it powers up with, which saves logic. The weights can still
+      be written.
+
+    The port `judged` gives each output neuron's output for an example, before any learning.
+    `aplysia.hdl.lilarti.verdict.Verdict` gives its timing.
     """
 
     def __init__(
@@ -139,7 +148,7 @@ class DitherProcessor(Processor):
         return m
 
     def probes(self) -> Probes:
-        """Each step, both buses, and everything that is written to a connection."""
+        """The signals that the checker compares with the model: each step, both buses and each new weight."""
         return self._probes
 
     def _watch(self, m: Module) -> Probes:

@@ -15,12 +15,14 @@ from aplysia.hdl.lilarti.fetcher import line_layout
 
 
 class Sequencer(wiring.Component):
-    """Takes the fetcher's `line` and `live` neurons in each cycle with `advance` up, and starts on them in
-    the next.
+    """Turns each line of the program into steps, one for each of its `live` neurons.
 
-    A line takes a cycle for each live neuron, at least one, and then its pause. A step is on `step` the cycle
-    after it is picked, and its row, or 0 if it uses none, is on `row` in the stage before `ROW`. `deciding`
-    is up in the first cycle of a `DECIDE`. After `stop` nothing more is picked.
+    It takes `line` and `live` from the fetcher in each cycle with `advance` set, and starts on them in the
+    next. A line takes one cycle for each live neuron, or one if it has none, and then its pause.
+
+    A step appears on `step` in the cycle after its neuron is picked. The row of its connections is on `row`
+    in the stage before `ROW`, and is 0 if it uses none. `deciding` is set in the first cycle of a `DECIDE`.
+    After `stop`, nothing more is picked.
     """
 
     def __init__(self, params: LilartiParams) -> None:

@@ -1,4 +1,4 @@
-"""The body of every neuron in turn: from its input, through the sigmoid, to its output."""
+"""The soma, or cell body, which all neurons share. It turns a neuron's input into its output."""
 
 from amaranth import Module
 from amaranth.lib import wiring
@@ -15,9 +15,10 @@ from aplysia.hdl.lilarti.tables import ACCESS, Tables
 
 
 class Soma(wiring.Component):
-    """Takes a `step` every cycle, and its neuron's `input` in stage `RETURN`.
+    """Looks up a neuron's output in its sheet's sigmoid table.
 
-    It gives that input `clamped` to the sheet's range in stage `CLAMPED`, and the `output` in `FIRED`.
+    It takes a `step` in every cycle, and that neuron's `input` in stage `RETURN`. It gives the input
+    `clamped` to the sheet's range in stage `CLAMPED`, and the `output` in stage `FIRED`.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents) -> None:

@@ -14,8 +14,11 @@ from aplysia.hdl.lib.ram import QuickRam, Ram, written
 ACCESS = data.StructLayout(
     {"index": INDEX_BITS, "region": ADDRESS_BITS - INDEX_BITS, "word": WORD_BITS, "writes": 1, "reads": 1}
 )
-"""The host's request, from the cycle after it was taken. A write lasts a cycle, and a read until its word is
-known. No step is under way that could notice either."""
+"""The host's request, as the other components see it from the cycle after the port took it.
+
+A write lasts one cycle, and a read lasts until its word is known. Neither comes while a step that it could
+disturb is under way.
+"""
 
 
 def layout(region: Region) -> data.StructLayout:
@@ -71,7 +74,7 @@ class Tables:
         return 0 if self._sealed(region) else writes(self._access, region)
 
     def _kept(self, region: Region, names: tuple[str, ...]) -> tuple[data.StructLayout, Value, list[int]]:
-        """The fields as the design keeps them: their layout, what the host writes, and their start."""
+        """How these fields are stored: their layout, the host's word cut to it, and the first values."""
         word, given = WORDS[region], fields(region, self._access.word)
         bits = {name: min(word[name], self._bits.get(name, WORD_BITS)) for name in names or word}
         kept = data.StructLayout({name: Shape(width, name in SIGNED) for name, width in bits.items()})

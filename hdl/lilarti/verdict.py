@@ -15,17 +15,24 @@ from aplysia.hdl.lilarti.buses import ERROR, OUTPUT, does, step_layout
 from aplysia.hdl.lilarti.tables import ACCESS, Tables, layout
 
 JUDGED = data.StructLayout({"valid": 1, "last": 1, "output": OUTPUT})
-"""An output neuron's output as the presentation left it, and whether it is the last of its sheet; or
-zeros."""
+"""An output neuron's output before any learning, and whether it is the last of its sheet.
+
+All three fields are 0 in any cycle that has no such output.
+"""
 
 
 class Verdict(wiring.Component):
-    """Hears every `step`, the comparator's ports as it gives them, and the neuron's `output` in stage
-    `OUTPUT`.
+    """Decides whether an example needs another pass, and keeps the net's counts of right answers.
 
-    In `answer`, `missed` goes up for a judged neuron with an error, and `wrong` for a taught sheet whose most
-    wanted neuron does not fire more than every other. Both count from `start`, or from the last cycle with
-    `deciding` up. In such a cycle, `done` says that no pass follows. `judged` belongs to stage `OUTPUT`.
+    It takes every `step`, the comparator's `leads`, `taught` and `error` as they come, and the neuron's
+    `output` in stage `OUTPUT`. `judged` belongs to that stage too.
+
+    Two flags in `answer` collect what has happened since `start`, or since the last cycle with `deciding`
+    set. `missed` says that some output neuron has an error. `wrong` says that, in some sheet, the neuron with
+    the largest teaching signal does not fire more than every other. In a cycle with `deciding` set, `done`
+    says that no pass follows.
+
+    `surprised` says that the recent share of right answers has fallen well below the usual one.
     """
 
     def __init__(self, params: LilartiParams, contents: Contents) -> None:

@@ -1,4 +1,4 @@
-"""Plays the bursts of a frame into a processor."""
+"""Turns the bursts in a frame into requests to a processor."""
 
 from typing import Any
 
@@ -17,16 +17,18 @@ BURST = data.StructLayout(
 
 
 class BurstPlayer(wiring.Component):
-    """Carries out the bursts from `first` up to `end` in a buffer of `depth` bytes, one request at a time.
+    """Carries out the bursts that lie from `first` up to `end` in a buffer, one request at a time.
 
-    `i` is ready only when all is done, and its payload must stand until then. The buffer gives `data` two
-    cycles after `address`. The words read come out on `o`, a byte at a time, and `stored` counts those bytes.
+    A transfer on `i` starts the work. Its payload must not change until `i` is ready again, which says that
+    all is done. The buffer has `depth` bytes, and must give `data` two cycles after `address`. The words that
+    are read come out on `o`, a byte at a time, and `stored` counts those bytes.
 
-    It first rehearses the bursts, with no request and with meaningless words. If one is unfinished, or the
-    words take more than `depth` bytes, it stops there with `refused` set, so that all or none are run.
+    The player first goes through the bursts without making any request, and what it gives on `o` meanwhile
+    means nothing. If a burst is unfinished, or the words would take more than `depth` bytes, it stops there
+    with `refused` set. So either all the bursts run or none does.
 
-    Only the state machine waits on the processor's handshakes, and only registers drive its inputs, so that
-    the link adds nothing to a processor's critical path.
+    Only the state machine waits on the processor's handshakes, and only registers drive the processor's
+    inputs. The link therefore adds nothing to a processor's slowest path.
     """
 
     def __init__(self, *, depth: int) -> None:

@@ -20,11 +20,11 @@ def _checksum(m: Module, clear: Value) -> crc.Processor:
 
 
 class FrameReceiver(wiring.Component):
-    """Takes frames apart. Bytes must come at least four cycles apart.
+    """Finds the frames in the bytes on `i`, which must come at least four cycles apart.
 
-    `began` pulses when `header` is a new frame's. The body and CRC then come out on `o`, for a buffer of
-    `depth` bytes, each with its `address` counted from `first`. `ended` pulses after the closing flag if
-    the CRC is good and all of it fitted; `address` is then just past the CRC.
+    `began` pulses when `header` holds that of a new frame. The body and the CRC then come out on `o`. Each
+    byte has an `address`, counted from `first`, for a buffer of `depth` bytes. `ended` pulses after the
+    closing flag, if the CRC is good and the whole frame fitted. `address` is then just past the CRC.
     """
 
     def __init__(self, *, depth: int, first: int) -> None:

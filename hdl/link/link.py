@@ -19,7 +19,7 @@ from aplysia.hdl.link.frames import FrameReceiver, FrameSender
 from aplysia.hdl.link.uart import Receiver, Transmitter
 
 ROUTINE_BYTES = 32
-"""The start of the request buffer is kept for the routine, so that no frame can overwrite it."""
+"""Room at the start of the request buffer for a `Link`'s `routine`, where no frame can overwrite it."""
 
 
 def request_bytes(depth: int) -> int:
@@ -28,14 +28,17 @@ def request_bytes(depth: int) -> int:
 
 
 class Link(wiring.Component):
-    """The register bus over a UART, with buffers of `depth` bytes, a power of two.
+    """Carries the register bus over a UART. Its two buffers have `depth` bytes, which must be a power of two.
 
-    After a reset the link is unclaimed: it runs no frame, and each pulse of `beat` plays the bursts in
-    `routine`. A `RESET` frame claims it, sets its sequence number, abandons any work and pulses `restart`,
-    which must reset the processor. A `RUN` frame then runs only if it bears the next number, and is
-    answered when it is done. Any other `RUN` frame is answered at once with how the last one stands, and
-    with its words if it is done. A frame that cannot run whole does not run at all, and is `REFUSED`.
-    `IDENTIFY` is answered with `identity`, and disturbs nothing.
+    After a reset no host has *claimed* the link. It then runs no frame, and each pulse of `beat` plays the
+    bursts in `routine`. The host can send three kinds of frame.
+
+    - `IDENTIFY` is answered with `identity`, and changes nothing.
+    - `RESET` claims the link, sets its sequence number and abandons any work. It also pulses `restart`, which
+      must reset the processor.
+    - `RUN` is carried out only if it has the next sequence number, and is answered when it is done. If it
+      cannot run whole, none of it runs and the answer is `REFUSED`. A `RUN` with any other number is answered
+      at once with the state of the last one, and with that one's words if it is done.
     """
 
     rx: In(1, init=1)

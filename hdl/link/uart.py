@@ -13,7 +13,7 @@ MIN_CYCLES_PER_BIT = 8
 RATE_TOLERANCE = 0.002
 
 BYTES = stream.Signature(8, always_ready=True)
-"""Bytes from a wire, which cannot wait."""
+"""A stream of bytes from a wire. It has no backpressure, since the wire cannot wait."""
 
 
 def _bit_ticks(m: Module, cycles_per_bit: float, running: Value | int, start: float = 0) -> Signal:
@@ -36,10 +36,11 @@ def _bit_ticks(m: Module, cycles_per_bit: float, running: Value | int, start: fl
 
 
 class Receiver(wiring.Component):
-    """Bytes from the asynchronous pin `rx`, each sampled in the middle of its bits.
+    """Receives bytes from the asynchronous pin `rx`, sampling each bit in its middle.
 
-    It looks for the next start bit from the middle of the stop bit, so gapless bytes may come 3% fast or
-    slow. A byte with a low stop bit is dropped, and so is a start bit shorter than half a bit.
+    It looks for the next start bit from the middle of the stop bit, so bytes that come without a gap may be
+    3% fast or slow. It drops a byte whose stop bit is low, and ignores a start bit that is shorter than half
+    a bit.
     """
 
     rx: In(1, init=1)
@@ -72,7 +73,7 @@ class Receiver(wiring.Component):
 
 
 class Transmitter(wiring.Component):
-    """Bytes to the pin `tx`. It takes the next byte during a stop bit, so bytes leave without gaps."""
+    """Sends bytes on the pin `tx`. It takes the next byte during a stop bit, so bytes leave without gaps."""
 
     i: In(stream.Signature(8))
     tx: Out(1, init=1)

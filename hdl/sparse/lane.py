@@ -1,4 +1,4 @@
-"""One bank of cells, with the one connection that each source may have into it."""
+"""A lane of the sparse Temperon, which serves one bank of its cells."""
 
 from typing import Any
 
@@ -22,19 +22,21 @@ _CELL_STAGE = _ROW_STAGE + Ram.LATENCY + 1
 
 
 def token_layout(params: SparseParams) -> data.StructLayout:
-    """`index` is a source or a place, and `is_sense` says that it is past the cells."""
+    """A *token* is one cycle's work. `index` is a source or a place, and `is_sense` is set for a sense."""
     return data.StructLayout({"op": Op, "index": range(params.sources), "is_sense": 1})
 
 
 class Lane(wiring.Component):
-    """Takes a `token` in every cycle, at `SOURCE_STAGE`, and never stalls. Reset has no effect.
+    """Holds one bank's cells, and the one connection that each source may have into that bank.
 
-    A visit reads its connection at stage 2 and that connection's cell at 5. It adds at 7, updates the
-    weight at 8, and at 9 may write it back.
+    It takes a `token` in every cycle, at `SOURCE_STAGE`, and never stalls. A visit to a source reads the
+    connection at stage 2, and that connection's cell at stage 5. It adds the weight to the cell's sum at
+    stage 7, updates the weight at 8, and may write it back at 9. So leave 8 cycles between two uses of one
+    source. Reset has no effect.
 
-    `learn` says that the source is marked, and `value` is the output for a `LOAD`; both come at
-    `INPUT_STAGE`. `cell` is the one that the token at `SUM_STAGE` has `touched`. The lanes' `buffer`s are a
-    shift register, by which the host reaches any connection. Leave 8 cycles between two uses of a source.
+    `learn` and `value` come at `INPUT_STAGE`. `learn` says that the source is marked, and `value` is the
+    output that a `LOAD` sets. If the token at `SUM_STAGE` has changed a cell, `touched` is set and `cell` is
+    its new state. The lanes' `buffer`s form a shift register, through which the host reaches any connection.
     """
 
     def __init__(self, params: SparseParams) -> None:

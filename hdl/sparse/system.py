@@ -28,11 +28,13 @@ from aplysia.hdl.temperon.world import World
 
 
 class SparseTemperon(Processor):
-    """Visits one active source a cycle, in which every lane adds a weight to a cell of its own bank.
+    """The whole sparse processor. It visits one active source a cycle, and each lane adds one of its weights.
 
     `golden.sparse.registers` has the registers and the length of a step. Requests are carried out one at a
-    time, between steps. A read of an unknown address gives 0, and a write to one is ignored. It powers up
-    with no connections. Reset keeps them, and clears the outputs, the sums and the likelihoods.
+    time, between steps. A read of an unknown address gives 0, and a write to one is ignored.
+
+    It powers up with no connections. A reset keeps the connections, and clears the outputs, the sums and the
+    likelihoods.
     """
 
     def __init__(self, params: SparseParams) -> None:

@@ -1,4 +1,4 @@
-"""Two turtles in one world, a teacher, and the sequencer that has the two processors drive them."""
+"""The pilot, which holds both turtles and the teacher, and has the two processors drive the turtles."""
 
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
@@ -18,11 +18,14 @@ from aplysia.hdl.temperon.world import World
 
 
 class Pilot(wiring.Component):
-    """While `running`, it offers each step's requests on `o`, and after a read waits for the word on `i`.
+    """Acts as a host for both processors, and makes the requests of each step.
 
-    The last word moves both turtles, and the next step starts when they have sensed, 16 cycles later.
-    `access` is a request for one of its own registers, which may only come while it is `at_rest`; `word`
-    answers a read in the same cycle. A reset clears everything but the teacher's table.
+    While it is `running`, it offers those requests on `o`. After a read, it waits for the word on `i`. A
+    step's last word moves both turtles, and the next step starts 16 cycles later, when they have sensed
+    again.
+
+    `access` is a request for one of the pilot's own registers. It may come only while the pilot is `at_rest`,
+    and `word` answers a read in the same cycle. A reset clears everything but the teacher's table.
     """
 
     o: Out(stream.Signature(REQUEST))

@@ -18,11 +18,12 @@ from aplysia.hdl.temperon.system import Temperon
 
 
 class SteeringSystem(Processor):
-    """The addresses are those of `golden.steering.registers`.
+    """Both processors and the pilot, joined by a switch that passes each request to one of them.
 
-    The switch holds one request at a time, so answers keep their order. It takes none from the host while
-    the pilot has steps left or the turtles are sensing. Otherwise a write takes 2 cycles and a read 3, plus
-    any that a processor keeps it waiting. A reset reaches both processors and the pilot.
+    `golden.steering.registers` has the addresses. The switch holds one request at a time, so answers keep
+    their order. It takes none from the host while the pilot has steps left or the turtles are sensing.
+    Otherwise a write takes 2 cycles and a read 3, plus any for which a processor keeps it waiting. A reset
+    reaches both processors and the pilot.
     """
 
     def __init__(self, params: SteeringParams) -> None:

@@ -16,16 +16,19 @@ from aplysia.hdl.temperon.reward import Lesson, RewardedLane
 
 BANK_LANES = 16
 DRAW = data.StructLayout({"key": 32, "first_cell": 16, "source": 16})
-"""What a random increment depends on. It comes with `read_row`, and is not copied."""
+"""What a random increment is hashed from. It comes with `read_row`, and a bank keeps no copy of it."""
 
 
 class Bank(wiring.Component):
-    """The lanes numbered `lanes`, and their weights, which start as the packed rows `init`.
+    """A few neighbouring lanes, with the RAM that holds their weights.
 
-    A large network covers the chip, so each bank keeps its own registered copy of every input but
-    `neighbour`. Counting from `read_row`, `control` and `own_lane` are due a cycle later and `write` 3.
-    With `reward`, `lesson` comes with `control`, and a cell's draw is `dealt` a cycle after.
-    Nothing in a bank has a reset.
+    `lanes` gives their numbers, and `init` the RAM's first contents, with each row packed into one integer. A
+    large network covers the whole chip, so its wires are long. Each bank therefore puts its inputs in
+    registers of its own, except for `neighbour` and `draw`.
+
+    `control` and `own_lane` must come one cycle after their `read_row`, and `write` three cycles after it. In
+    a design with `reward`, `lesson` comes with `control`, and a cell's random number comes on `dealt` one
+    cycle later. Nothing in a bank has a reset.
     """
 
     def __init__(self, params: TemperonParams, lanes: range, init: Iterable[int] = ()) -> None:

@@ -21,12 +21,16 @@ from aplysia.hdl.temperon.update import Update
 
 
 class Cell(wiring.Component):
-    """A cell that starts with `weights`, one for each input and with 1.0 as 10240, and learns as it goes.
+    """One learning cell of the Temperon, for use in a design of your own.
 
-    Each transfer on `i` is a step: a bit for each input. The cell's output is valid on `o` after
-    9 cycles plus one for each active input, and the next step can start two cycles after it appears
-    or one after it is taken, whichever is later. Reset clears the output and the likelihoods, which
-    takes a cycle for each input, and keeps the weights.
+    `weights` has the starting weight of each input, as a whole number in which 10240 stands for 1.0.
+
+    Each transfer on the stream `i` starts a step, and carries one bit for each input. The cell's output
+    appears on the stream `o` after 9 cycles, plus one for each input that is on. The next step can start two
+    cycles after the output appears, or one cycle after it is taken, whichever is later.
+
+    A reset keeps the weights. It clears the output, and the record of how often each input has been on, which
+    takes one cycle for each input.
     """
 
     def __init__(

@@ -14,12 +14,15 @@ _SOURCE_BITS = Register.LIKELIHOOD.bit_length() - 1
 
 
 class Command(data.Struct):
-    """A decoded request. It sets at most one of run, senses, key, record, cycles, access and place."""
+    """A decoded request.
+
+    At most one of the flags `run`, `senses`, `key`, `record`, `cycles`, `access` and `place` is set.
+    """
 
     read: 1
     data: WORD_BITS
     index: WORD_BITS
-    """The row or the source of an access, or the coordinate to place."""
+    """The RAM row or the source that an access is for, or the address of the coordinate to set."""
     run: 1
     any_steps: 1
     recorded: 1
@@ -34,7 +37,7 @@ class Command(data.Struct):
 
 
 class Decoder(wiring.Component):
-    """A pipeline stage: a request taken on `i` is on `o` in the next cycle, one a cycle."""
+    """Decodes one request a cycle. A request that is taken on `i` appears on `o` in the next cycle."""
 
     i: In(stream.Signature(REQUEST))
     o: Out(stream.Signature(Command))

@@ -1,4 +1,4 @@
-"""The random increment."""
+"""The random numbers of the variants `random_increment` and `reward`."""
 
 from amaranth import Module
 from amaranth.lib import wiring
@@ -9,7 +9,11 @@ from aplysia.hdl.lib.pipeline import delayed
 
 
 class Increment(wiring.Component):
-    """Hashes `cell` and `source` under `key`, which must hold still. `value` follows three cycles later."""
+    """Makes a random-looking `value` by hashing `cell`, `source` and `key`.
+
+    It takes a new cell and source in every cycle, and gives their value three cycles later. `key` must not
+    change meanwhile.
+    """
 
     LATENCY = 3
 

@@ -1,4 +1,4 @@
-"""The parts of a cell that a network repeats: all but the likelihood, which its cells share."""
+"""A lane: the logic that a network has once for each cell that it works on at a time."""
 
 from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
@@ -32,17 +32,19 @@ class Control(data.Struct):
 
 
 class Lane(wiring.Component):
-    """One cell of each group. `control` and `own` come a cycle before their `word`. Reset has no effect.
+    """Sums, fires and updates the weights of one cell in each group.
 
-    A lane registers its own copy of the controls: they reach some 70 flip-flops, and short wires
-    keep those together on the chip.
+    It has every part of a cell except the likelihood, which all the cells share. `word` is its weight from
+    the RAM. `control` and `own` must come one cycle before their `word`, so that the lane can copy them into
+    registers near the 70 or so flip-flops that they drive. `own` says that the source is the cell itself,
+    whose weight stays 0. Reset has no effect.
 
-    The lanes' `buffer`s are the row that is written to the weight RAM. They are also a shift
-    register, by which the host reaches any weight without a multiplexer across the whole chip.
-    `own` says that the source is the cell itself, whose weight stays 0.
+    The `buffer`s of all the lanes together are the row that is written back to the RAM. They also form a
+    shift register, through which the host reaches any weight without a multiplexer across the whole chip.
 
-    `increment`, and `learned` with `overgrown`, serve the variants that have them. `learned` says that
-    `buffer` holds an update that is being written. While a cell is overgrown, `fetch` divides its weights.
+    Three ports serve variants. `increment` is the size of a random increment. For `rescale`, `learned` says
+    that `buffer` holds an update that is being written, and `overgrown` says that one of the lane's cells has
+    a weight past 20. A `fetch` divides that cell's weights.
     """
 
     def __init__(self, params: TemperonParams) -> None:

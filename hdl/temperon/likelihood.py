@@ -1,4 +1,4 @@
-"""Likelihood of change, for every source of a cell or of a whole network."""
+"""The likelihood of change, which decides from which sources a cell learns."""
 
 import bisect
 
@@ -22,11 +22,11 @@ from aplysia.hdl.lib.pipeline import delayed
 from aplysia.hdl.lib.ram import Ram
 
 ENTRY = data.StructLayout({"age": AGE_BITS, "level": LEVEL_BITS})
-"""One source's state. The age is the one that a stimulus in the next step would meet, 1 or more."""
+"""One source's state. Its age is the steps since it was last active, as the next step will count them."""
 
 
 def _ripe_levels() -> dict[int, int]:
-    """For each age at which a mark is possible at all, the least level that earns one."""
+    """For each age at which a source can be marked at all, the lowest level at which it is."""
     needed = (LEVEL_MARK - LEVEL_STEP << LEVEL_FRACTION) - (1 << LEVEL_FRACTION - 1)
     least = {
         age: bisect.bisect_left(range(LEVEL_MARK), needed, key=int(DECAY[age]).__mul__)
@@ -36,16 +36,19 @@ def _ripe_levels() -> dict[int, int]:
 
 
 class Likelihood(wiring.Component):
-    """Keeps a level for each source, decays it by the source's age, and marks it at 0.5.
+    """Tracks how often each source has been active, and marks those whose weights should change.
 
-    A level depends on its source alone, so one of these serves a whole network. It takes an
-    operation every cycle once `ready`, which is `sources` cycles after reset. Four cycles later
-    `marked` says whether a stimulus marks the source, and `entry` holds what the source had before.
+    Each source has a *level*. When the source is active, `STIMULATE` decays that level according to the
+    source's age and adds 0.1. If the result reaches 0.5, the source is marked. A level depends only on its
+    source, so one of these components serves a whole network.
 
-    A level is only decayed when its source is stimulated, which takes one multiplier and nine cycles.
-    The mark cannot wait for that, so it comes from comparing the old level with the least that
-    would earn one at its age. Leave 10 cycles between a `STIMULATE` and any other use of that source,
-    8 after a `TICK` and 2 after a `WRITE`.
+    `ready` rises `sources` cycles after a reset, and from then on it takes one `op` in every cycle. Four
+    cycles later, `marked` says whether a stimulus marks the source, and `entry` has the source's state from
+    before the operation.
+
+    The new level takes a multiplier and nine cycles to work out. The mark cannot wait that long, so it is
+    found by comparing the old level with a table. Leave 10 cycles between a `STIMULATE` and any other use of
+    that source, 8 cycles after a `TICK`, and 2 after a `WRITE`.
     """
 
     class Op(enum.Enum, shape=3):  # type: ignore[call-arg]

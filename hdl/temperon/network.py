@@ -23,7 +23,11 @@ from aplysia.hdl.temperon.scanner import Scanner
 
 
 class Access(enum.Enum, shape=3):  # type: ignore[call-arg]
-    """What a host can do between steps. `golden.temperon.registers` describes each."""
+    """What a host can do to the network between steps.
+
+    `FETCH` and `STORE` copy a row between the weight RAM and the lanes' buffers. `PUSH` shifts a word into
+    those buffers, and `ROTATE` reads one out. `OUTPUTS` sets a group's outputs from them.
+    """
 
     FETCH = 0
     STORE = 1
@@ -35,25 +39,34 @@ class Access(enum.Enum, shape=3):  # type: ignore[call-arg]
 
 
 class Network(wiring.Component):
-    """Cells that all hear each other and the senses. Each transfer on `i` is a step on those senses.
+    """A network of Temperon cells that all hear each other and the senses, for use in a design of your own.
 
-    The scanner lists the active sources once for each group of cells. Each source's row of weights is
-    read, added to the lanes' sums and, if the source is marked, written back updated on its way past.
-    So learning costs no time: the outputs are valid on `o`, and the next step can start,
-    `groups * (active + 1) + 9` cycles after this one did. `o.payload` always holds the latest outputs.
+    `weights` has the starting weights, with a row for each source and a column for each cell, as whole
+    numbers in which 10240 stands for 1.0. The sources are the cells and then the senses. Without `weights`,
+    all start at 0.
 
-    `access` is taken between steps, when none is waiting. `index` is its row or source. A read is
-    answered on `reply` five cycles later. Reset clears the outputs and the likelihoods, which takes a
-    cycle for each source and 6 more, and keeps the weights. They start as `weights` (sources x cells,
-    in fixed point), or as 0.
+    Each transfer on the stream `i` starts a step, and carries one bit for each sense. The cells' outputs
+    appear on the stream `o` after `groups * (active + 1) + 9` cycles, and the next step can start then too.
+    Here `active` is the number of sources that are on, and `groups` is the cells divided by the lanes,
+    rounded up. Learning takes no extra time, since a weight is updated while it is being summed. `o.payload`
+    always holds the latest outputs.
 
-    With a random increment, `key` must hold from the cycle after a step starts until it ends. With
-    `rescale`, a step that takes a weight past 20 is followed by a scan of every source, which divides.
-    A reset only puts that scan off: it starts again afterwards, and passes over the rows that it has done.
+    A reset keeps the weights. It clears the outputs and the likelihoods, which takes one cycle for each
+    source and 6 more.
 
-    With `reward`, 12 bits of reward come above the senses, and a `Surprise` takes the likelihood's place.
-    The scanner lists every source twice for each group: once to sum, and once, after the cells have
-    fired, to change every weight and trace. So a step takes `2 * groups * (sources + 1) + 9` cycles.
+    A host reads and writes the state through the stream `access`, which you may leave unconnected. An access
+    is taken only between steps, and when no step is waiting. Its `index` is a RAM row or a source, and a read
+    is answered on `reply` five cycles later.
+
+    Three variants change this contract.
+
+    - With `random_increment`, `key` must not change from the cycle after a step starts until the step ends.
+    - With `rescale`, a step that takes a weight past 20 is followed by a pass over every source, which
+      divides that cell's weights. If a reset interrupts that pass, it starts again afterwards and skips the
+      rows that it has done.
+    - With `reward`, `i` carries 12 bits of reward above the senses. Each group passes over every source
+      twice: once to sum, and once to learn after the cells have fired. A step then takes `2 * groups *
+      (sources + 1) + 9` cycles.
     """
 
     def __init__(self, params: TemperonParams, weights: NDArray[Any] | None = None) -> None:
@@ -136,7 +149,7 @@ class Network(wiring.Component):
         ]
 
     def _drive_likelihood(self, m: Module) -> None:
-        """Every group needs the marks, but only the last may change the levels that they come from."""
+        """Every group needs the same marks, so only the last group may change the levels."""
         scanner, likelihood, access = self._scanner, self._shared, self.access.payload
         m.d.comb += [
             likelihood.source.eq(Mux(self.busy, scanner.source, access.index)),
@@ -240,7 +253,7 @@ class Network(wiring.Component):
             ]
 
     def _stored_once(self, m: Module, store: Value, dividing: Value, row: Value) -> Any:
-        """`store`, such that a rescaling divides each row just once, whatever resets come."""
+        """Returns `store`, less the rows that a rescaling had already divided before a reset."""
         # A reset stops this where it stops the controls, so no group's flags are dropped with a row undone.
         dividing = delayed(m, dividing, LANE_STAGE - 2, name="dividing", reset_less=False)
         undivided = Signal(range(self._params.rows + 1), reset_less=True)
@@ -261,7 +274,7 @@ class Network(wiring.Component):
         m.d.sync += self.reply.payload.eq(word)
 
     def probes(self) -> Probes:
-        """The architectural state, and every write to the weight and likelihood RAMs."""
+        """The signals that the checker compares with the model, including every write to the RAMs."""
         scanner, first_ram = self._scanner, self._banks[0].ram
         outputs = Cat(self.o.payload, Value.cast(0).replicate(-len(self.o.payload) % WORD_BITS))
         return {

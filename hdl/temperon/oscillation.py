@@ -6,12 +6,12 @@ from amaranth.lib.wiring import In, Out
 
 
 class Oscillation(wiring.Component):
-    """Holds the outputs of `cells` cells that take turns, and keeps any from firing twice running.
+    """Holds the outputs of a lane's cells. If oscillation is `forced`, no cell fires twice running.
 
-    `was_on` is the output of the cell whose turn it is. On `fire` that cell's output becomes
-    `excited`, or 0 if it was on and oscillation is `forced`; on `load` it becomes `value`. Either
-    passes the turn on, so after a whole round `outputs` is in order again. `wipe` zeroes every
-    output; reset does not.
+    The `cells` cells take turns, and `was_on` is the output of the one whose turn it is. On `fire`, that
+    output becomes `excited`, or 0 if the cell was on and oscillation is forced. On `load` it becomes `value`.
+    Both pass the turn to the next cell, so the bits of `outputs` are in order only after a whole round.
+    `wipe` clears every output, and reset does not.
     """
 
     def __init__(self, *, cells: int = 1, forced: bool = True) -> None:

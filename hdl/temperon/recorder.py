@@ -8,9 +8,10 @@ from aplysia.golden.bus import WORD_BITS
 
 
 class Recorder(wiring.Component):
-    """Takes `words` words at once on `i`, and gives them on `o` from the next cycle, lowest first.
+    """Takes a record of `words` bus words in one transfer on `i`, and gives them one by one on `o`.
 
-    It is ready again in the cycle after the last word is taken, or after `drop`.
+    The lowest word is offered first, in the next cycle. The recorder is ready again in the cycle after the
+    last word is taken, or after `drop`, which throws the rest away.
     """
 
     def __init__(self, words: int) -> None:

@@ -12,12 +12,14 @@ _SHIFT = 24
 
 
 class Rescale(wiring.Component):
-    """Remembers which of `cells` cells, that take turns, have a weight past 20, and divides their weights.
+    """Notes which of a lane's cells have a weight past 20, and divides their weights by 20.
 
-    With `check`, a `learned` weight past 20 flags the cell whose turn it is. `turn` passes the turn on,
-    and drops that cell's flag unless `keep` is set. Reset keeps the flags, and `rewind`, held for `cells`
-    cycles, brings the turn back to the first cell. `scaled` is combinational: `weight`, divided by 20 if
-    the cell is flagged.
+    The `cells` cells take turns. In a cycle with `check` set, a `learned` weight past 20 flags the cell whose
+    turn it is, and `due` says that some cell is flagged. `turn` moves on to the next cell, and clears the
+    flag of the one that it leaves unless `keep` is set. `scaled` is `weight`, in the same cycle, divided by
+    20 if the present cell is flagged.
+
+    Reset keeps the flags. Holding `rewind` for `cells` cycles brings the turn back to the first cell.
     """
 
     def __init__(self, *, weight_bits: int, cells: int) -> None:

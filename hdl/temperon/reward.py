@@ -1,4 +1,4 @@
-"""Learning from reward: the part that a network's cells share, and the lane that it repeats."""
+"""Learning from reward in hardware. `golden.temperon.reward` explains the rule."""
 
 import operator
 
@@ -20,10 +20,10 @@ _SHIFT = range(f.TRACE_BITS + 1)
 
 
 class Lesson(data.Struct):
-    """What every lane does in a cycle, beside its `Control`."""
+    """What every lane of a rewarded network does in a cycle, in addition to its `Control`."""
 
     deal: 1
-    """The lane whose cell is this source takes the draw."""
+    """The lane whose cell is the present source takes its random number."""
     teach: 1
     """Put the weight and the trace, both changed, in `buffer`."""
     active: 1
@@ -32,13 +32,17 @@ class Lesson(data.Struct):
 
 
 class Surprise(wiring.Component):
-    """Weighs each step's reward against the recent mean, and deals the cells their random numbers.
+    """Compares each step's reward with the recent mean, and makes the cells' random numbers.
 
-    `start` takes `senses` and `reward`. From two cycles later until the next, `is_worse` is the sign of
-    the surprise, and `from_cells` and `from_senses` say how far to shift a trace. From then on too,
-    a `cell` gives its `draw` after three cycles. `write` sets the `Shared` word at `index`, and `word` is the
-    one at `read_index`; leave three cycles after a `start`. Reset zeroes all three words, and `ready`
-    rises `sources` cycles later, as a `Likelihood`'s does.
+    A network has one of these in place of a `Likelihood`. A pulse on `start` takes `senses` and `reward`.
+    From two cycles later until the next `start`, `is_worse` says that the reward was below the mean.
+    `from_cells` and `from_senses` then say how far to shift a trace, to get the change in a weight from a
+    cell or from a sense. Over the same time, `draw` gives the random number of the `cell` that was named
+    three cycles earlier.
+
+    The host reaches the three `Shared` words. `write` sets the one at `index`, and `word` is the one at
+    `read_index`. Leave three cycles after a `start` before either. Reset clears all three words, and `ready`
+    rises `sources` cycles later, as that of a `Likelihood` does.
     """
 
     def __init__(self, params: TemperonParams) -> None:
@@ -104,9 +108,10 @@ class Surprise(wiring.Component):
 
 
 class Teacher(wiring.Component):
-    """Moves `weight` by its `trace`, and brings the trace up to date. It is combinational.
+    """Moves `weight` in proportion to its `trace`, and brings the trace up to date, in the same cycle.
 
-    `luck` is the cell's output less its chance. No trace can overflow, and `moved` is within the limit of 3.
+    `luck` is the cell's output less its chance of firing. The new trace, `traced`, cannot overflow, and the
+    new weight, `moved`, stays within 3 of zero.
     """
 
     weight: In(signed(16))
@@ -138,9 +143,11 @@ def _add_halves(value: Value, halves: Value) -> Value:
 
 
 class RewardedLane(wiring.Component):
-    """A `Lane` whose cells fire by chance and learn from reward. `lesson` comes with `control`.
+    """Takes the place of a `Lane` in a network whose cells fire by chance and learn from reward.
 
-    `draw` comes with its `word`, in which a trace is above the weight. `visit` only adds to the sum.
+    Each `word` has a trace above its weight. `lesson` must come with `control`, and `draw` with `word`.
+    Unlike in a `Lane`, a `visit` only adds to the sum, and it is the lesson's `teach` that changes the
+    weight.
     """
 
     def __init__(self, params: TemperonParams) -> None:

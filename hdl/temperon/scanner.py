@@ -12,13 +12,14 @@ _WORD = 16
 
 
 class Scanner(wiring.Component):
-    """Lists the set bits of `active` in rising order, then an `end`, one a cycle and `rounds` times over.
+    """Lists the numbers of the bits that are set in `active`, in rising order and one a cycle.
 
-    `start` takes `active`; the first entry is `valid` four cycles later and the rest follow without
-    a gap. `last_round` comes with every entry of the last round. Do not `start` until the last `end`.
+    A pulse on `start` takes `active`. Four cycles later the first number is on `source`, with `valid` set,
+    and the rest follow without a gap. Then `end` is set for a cycle. The whole list is given `rounds` times,
+    and `last_round` is set throughout the last. Do not `start` again until the last `end`.
 
-    A single priority encoder over hundreds of bits would be slow. So one stage picks the next
-    16-bit word that has a bit set, while another takes the current word apart.
+    A single priority encoder over hundreds of bits would be slow. So one stage picks the next 16-bit word
+    that has a bit set, while another takes the present word apart.
     """
 
     def __init__(self, *, sources: int, rounds: int = 1) -> None:

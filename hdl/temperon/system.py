@@ -22,12 +22,15 @@ from aplysia.hdl.temperon.world import World
 
 
 class Temperon(Processor):
-    """Runs steps back to back, with the loop through the turtle closed on chip.
+    """The whole processor, which runs step after step with its turtle on the same chip.
 
-    `golden.temperon.registers` lists the registers. The turtle acts on the outputs from before a step,
-    so it moves and senses while the network works, and a step takes `timing.step_cycles`. A recorded
-    run stalls while its last record is unread, but any other request drops that record, so no order of
-    requests can hang the processor. A read of an unknown address gives 0, and a write to one is ignored.
+    `golden.temperon.registers` lists the registers, and `golden.temperon.timing.step_cycles` gives the length
+    of a step. The turtle acts on the outputs from before a step, so it moves and senses while the network
+    works.
+
+    A recorded run waits while the host has yet to read its last record. Any other request throws that record
+    away, so no order of requests can hang the processor. A read of an unknown address gives 0, and a write to
+    one is ignored.
     """
 
     def __init__(self, params: TemperonParams, weights: NDArray[Any] | None = None) -> None:

@@ -9,8 +9,9 @@ from amaranth.utils import ceil_log2
 class Threshold(wiring.Component):
     """Adds up the weights of active sources, one a cycle, and says whether the sum is above `threshold`.
 
-    `total` and `excited` include a weight from the cycle after `add`. `clear` wins over `add`, and is
-    the only way to zero the sum: reset does not. The sum holds `sources` weights of any value.
+    A `weight` is added in each cycle with `add` set, and shows in `total` and `excited` from the next.
+    `clear` zeroes the sum, even if `add` is set too, and reset does not. The sum is wide enough for `sources`
+    weights of any value.
     """
 
     def __init__(self, *, weight_bits: int = 16, sources: int, threshold: int = 0) -> None:
@@ -37,5 +38,5 @@ class Threshold(wiring.Component):
 
 
 def is_above(total: Value, threshold: int) -> Value:
-    """At the usual threshold a comparator would cost every lane a second carry chain for nothing."""
+    """Whether `total` is above `threshold`. At the usual 0 this needs no comparator, which saves logic."""
     return total > threshold if threshold else ~total[-1] & total[:-1].any()

@@ -37,17 +37,18 @@ class Coordinate(enum.Enum, shape=3):  # type: ignore[call-arg]
 
 
 class Turtle(wiring.Component):
-    """Offers its senses on `o`. When they are taken it makes the move in `action`.
+    """One turtle and its dot. It offers its senses on `o`, and makes the move `action` when they are taken.
 
-    `pose` changes 3 cycles after that, and the next senses are valid after 16. `place` sets one
-    coordinate while `o` is valid, and new senses follow after the same 16 cycles;
-    it is the one case in which `o.valid` falls without a transfer. Reset puts the turtle at
-    (`x`, 0), heading up, and the dot at (0.5, 0.5).
+    `pose` changes 3 cycles after that, and the next senses are valid after 16. While `o` is valid, a transfer
+    on `place` sets one coordinate, and new senses follow after the same 16 cycles. That is the only case in
+    which `o.valid` falls without a transfer. Reset puts the turtle at (`x`, 0), heading up, and the dot at
+    (0.5, 0.5).
 
-    Every sense is the sign of a dot product, so four products in turn share two multipliers.
+    Each sense is the sign of a dot product. The four products take turns on two multipliers.
 
-    If it is `rewarded`, each 16 above is 30, and `reward` comes with the senses: the fall in the distance
-    to the dot that the last move made. Reset zeroes it, and placing anything else leaves it alone.
+    A `rewarded` turtle takes 30 cycles in place of 16, and gives `reward` with its senses. That is how much
+    nearer to the dot the last move brought it. Reset zeroes the reward, and setting another coordinate leaves
+    it alone.
     """
 
     def __init__(self, *, cone: int = 45, rewarded: bool = False, x: int = 0) -> None:
@@ -100,7 +101,7 @@ class Turtle(wiring.Component):
         return m
 
     def _pay(self, m: Module, phase: Value, squared: Value, moving: Value, placing: Value) -> None:
-        """Take the root of the squared distance, a bit a cycle from `phase[0]`, and pay for its fall."""
+        """Find the distance by a square root, one bit a cycle from `phase[0]`, and reward its fall."""
         digits = Signal(2 * _DISTANCE_BITS, reset_less=True)
         root, distance = (Signal(_DISTANCE_BITS, name=name, reset_less=True) for name in ("root", "distance"))
         rest = Signal(_DISTANCE_BITS + 1, reset_less=True)

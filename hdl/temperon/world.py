@@ -14,13 +14,14 @@ from aplysia.hdl.temperon.turtle import POSITION, Coordinate, Turtle
 
 
 class World(wiring.Component):
-    """The design's turtles behind one stream of senses. They move together, with a `Turtle`'s timing.
-    Any reward comes above the senses.
+    """All the design's turtles, behind one stream that carries their senses and then any reward.
 
-    `place` is for one coordinate of one turtle, each of which keeps its own copy of the dot.
-    It may only be valid while `o` is, and is not being taken.
+    They move together, with the timing of a `Turtle`. `place` sets one coordinate of one turtle, and each
+    turtle has its own copy of the dot. `place` may be valid only in a cycle in which `o` is valid and is not
+    being taken.
 
-    Reset puts the turtles where the model starts them or, unless they start `apart`, all at the origin.
+    If they start `apart`, a reset spaces the turtles along the x axis. Otherwise it puts them all at the
+    origin.
     """
 
     def __init__(self, params: TemperonParams, apart: bool = True) -> None:

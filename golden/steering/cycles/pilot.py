@@ -38,7 +38,7 @@ def new_pilot() -> Pilot:
 
 @inline
 def reset(pilot: Pilot) -> None:
-    """The teacher's table stays."""
+    """Reset the pilot, but keep the teacher's table."""
     r = pilot.registers[0]
     r["steps"] = r["line"] = r["asked"] = r["move"] = r["best"] = r["first_output"] = r["passes"] = 0
     turtle_cycles.reset(pilot.turtles)

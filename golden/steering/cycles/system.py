@@ -35,7 +35,7 @@ class _Own(NamedTuple):
 
 
 class _Temperon(NamedTuple):
-    """The same for the Temperon, in the order that its model takes."""
+    """What the checker sees of the Temperon, in the order in which its model takes the arrays."""
 
     ports: Records
     probes: Records
