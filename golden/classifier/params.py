@@ -14,8 +14,8 @@ WIDTHS = (1, 2, 4)
 class ClassifierParams(LilartiParams):
     """The parameters of the core's dither processor, and two of its own."""
 
-    width: int = parameter(1, "pixels in each beat of a sample: 1, 2 or 4", 1, max(WIDTHS))
-    synthetic: int = parameter(1, "draws the network of a core that is given none", 0, 2**31 - 1)
+    width: int = parameter(1, "pixels in each transfer of a sample: 1, 2 or 4", 1, max(WIDTHS))
+    synthetic: int = parameter(1, "with no --network, the seed of a random one for tests", 0, 2**31 - 1)
     """The seed of a random network, for tests. It is 0 in a core that holds a user's network."""
 
     def __post_init__(self) -> None:

@@ -14,12 +14,12 @@ class LilartiParams(Params):
     The defaults hold the report's example and its 81 figures with room to spare.
     """
 
-    lanes: int = parameter(18, "neurons whose sums are added up at once; it never changes a result", 1, 64)
+    lanes: int = parameter(18, "neurons that the hardware works on at once, which sets only its speed", 1, 64)
     rows: int = parameter(512, "connections that each lane holds", 2, 8192)
     groups: int = parameter(16, "sums that each lane holds", 2, 1024)
-    neurons: int = parameter(64, "neurons that have connections", 2, 4096)
-    sheets: int = parameter(16, "sheets of such neurons, counting like hidden ones as one", 2, 64)
-    links: int = parameter(8, "links that learn, counting those with the same constants as one", 2, 64)
+    neurons: int = parameter(64, "room for neurons, not counting the sensors", 2, 4096)
+    sheets: int = parameter(16, "room for layers of those; hidden ones that are alike count as one", 2, 64)
+    links: int = parameter(8, "room for learning links between layers; those alike count as one", 2, 64)
     instructions: int = parameter(512, "lines of the program that a net compiles to", 4, 65536)
     sigmoid_entries: int = parameter(2048, "entries in all the distinct sigmoid tables", 2, 65536)
     inverse_entries: int = parameter(1024, "entries in the inverse tables of the hidden sheets", 2, 65536)

@@ -34,35 +34,35 @@ class TemperonParams(Params):
     cells: int = parameter(16, "cells in the network", 2, MAX_CELLS)
     lanes: int = parameter(
         0,
-        "cells that the hardware works on at once, by default all up to 256; it never changes a result",
+        "cells that the hardware works on at once, which sets only its speed (default: all, up to 256)",
         0,
         MAX_CELLS,
     )
     weight_bits: int = parameter(
-        16, "bits in a weight; with rescale, 16 stands for the 19 that it needs", 16, WORD_BITS - 1
+        16, "bits in a weight; rescale raises the default to the 19 that it needs", 16, WORD_BITS - 1
     )
 
     forced_oscillation: bool = parameter(True, "a cell that was on is off in the next step")
-    fire_on_tie: bool = parameter(False, "a sum equal to the bias fires")
+    fire_on_tie: bool = parameter(False, "a cell also fires if its sum equals the bias")
     bias: float = parameter(0.0, "what a cell's sum has to exceed", -100, 100)
-    learning: bool = parameter(True, "weights change")
+    learning: bool = parameter(True, "the weights change as it runs")
     swapped: bool = parameter(False, "reinforce the cells that were off, and suppress those that were on")
     sign_aware: bool = parameter(True, "move weights away from or towards zero, not up or down")
     rescale: bool = parameter(
-        False, "divide a cell's weights by 20 once one passes 20, in place of the clamp"
+        False, "divide a cell's weights by 20 once one passes 20, and do not stop them at 3"
     )
     random_increment: bool = parameter(False, "move weights by up to 0.2, drawn from the seed")
     zero_diagonal: bool = parameter(True, "no cell listens to itself")
     growth: bool = parameter(False, "connections can be cut and made, and cells added, between steps")
     reward: bool = parameter(False, "learn from a reward, by our rule in place of the thesis's")
 
-    turtle: bool = parameter(True, "close the loop through the turtle on the chip")
-    senses: int = parameter(len(SENSES), "3 or 5 for a turtle, or any number without one", 0, MAX_SENSES)
+    turtle: bool = parameter(True, "put the turtle on the chip; without it, you supply the senses")
+    senses: int = parameter(len(SENSES), "senses: 3 or 5 with a turtle, or any number without", 0, MAX_SENSES)
     """The number of senses. With several turtles, give the number for one, and read back the total."""
     cone: int = parameter(45, "the full angle, in degrees, within which a turtle points at the dot", 1, 179)
     has_dot: bool = parameter(True, "the world has a dot")
     turtles: int = parameter(1, "turtles, each with an equal share of the cells to itself", 1, MAX_TURTLES)
-    sight: float = parameter(0.2, "how near one of several turtles senses another", 0, 2)
+    sight: float = parameter(0.2, "the distance within which turtles sense each other", 0, 2)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -27,15 +27,24 @@ class Bundle:
     reach: Pair | None = None
     """How far the region extends on each side of its centre. None is the whole source."""
     follow: tuple[bool, bool] = (True, True)
-    """Whether the centre follows the target's position, in proportion, or stays mid-source. Needs `reach`."""
+    """Whether each target's region moves across the source sheet with the target's own position.
+
+    Otherwise every region is centred on the middle of the source sheet. It needs a `reach`.
+    """
     period: Pair = (1, 1)
     """The step between the sources taken, from the region's first row and column."""
     offset: Pair = (0, 0)
     """A shift of the region (the report's parity)."""
     inset: bool = False
-    """Keep the centre one `reach` from the source's edges, so that no region is cut (the edge factor)."""
+    """Keep each region's centre one `reach` from the edges of the source sheet, so that none is cut off.
+
+    The report calls this the edge factor.
+    """
     fan_in: int | None = None
-    """Sources per target, drawn at random if this is two or more short of the region's. None takes all."""
+    """How many sources each target draws at random from its region.
+
+    With None, or with a number that is less than two short of the region's size, it takes them all.
+    """
     terminal: Literal["input", "i0"] = "input"
     """Whether the connections drive their targets ("input") or teach them what to do ("i0")."""
     self_links: bool = False
@@ -101,7 +110,10 @@ class Link:
     asymmetry: float = 1
     """How much faster negative weights learn than positive ones."""
     excitation_cost: float = 2500
-    """The catalyst, of 32,000, that a positive weight uses in changing by 1. With less left, it slows."""
+    """How much catalyst a positive weight uses up in changing by 1. A full catalyst is 32,000.
+
+    A connection learns more slowly as its catalyst runs down.
+    """
     inhibition_cost: float = 2500
     """The catalyst that a negative weight uses in changing by 1."""
     decanting: float = 0
@@ -129,7 +141,11 @@ class Link:
         )
 
     def catalyst(self, bundle: Bundle) -> int:
-        """What a bundle's connections start with. I0 links and links within a sheet never learn."""
+        """The catalyst that a bundle's connections start with.
+
+        It is 0, so that they never learn, for connections that carry a teaching signal or stay within one
+        sheet.
+        """
         fixed = bundle.terminal == "i0" or self.source == self.target
         return 0 if fixed else round(bundle.catalyst * FULL_CATALYST)
 

@@ -86,7 +86,7 @@ class Subsheet:
 
     shape: Pair
     centre: Pair
-    """Along an even side, the later of the two middle positions."""
+    """Its middle row and column in the sheet, counted from 1. Of two middle positions, give the later."""
 
     def __post_init__(self) -> None:
         checks.validate(self, shape=SIZES, centre=SIZES)
