@@ -83,7 +83,12 @@ class Steering(OnEngine[SteeringRunner]):
         self._runner.advise(np.array([_ADVICE[answer] for answer in answers]))
 
     def run(self, steps: int) -> Steps:
-        """Take that many steps."""
+        """Take that many steps, and return the arrays `pose`, `senses` and `passes`, with a row for each.
+
+        `pose` has each turtle's x, y and heading after the step, in the hardware's whole numbers, and
+        `senses` has a bit for each of its senses. The pupil comes first in both. `passes` counts its
+        corrections.
+        """
         return self._runner.run(whole_number("steps", steps, 0, MAX_STEPS))
 
     @property

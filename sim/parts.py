@@ -87,7 +87,7 @@ class NetworkModel:
         self._params, self._network = params, cycles.new_network(params, weights)
 
     def follow(self, inputs: Trace) -> Trace:
-        """The outputs in the next cycles, which have these inputs."""
+        """Run the next cycles on these inputs, and return the outputs of each. A `Bench` calls this."""
         ports = np.zeros(len(inputs["rst"]), _NETWORK_PORTS)
         for name in _NETWORK_INPUTS + _ACCESS:
             ports[name] = inputs[name]
@@ -138,7 +138,7 @@ class DitherModel:
         self._cycles = DitherCycles(params)
 
     def follow(self, inputs: Trace) -> Trace:
-        """The outputs in the next cycles, which have these inputs."""
+        """Run the next cycles on these inputs, and return the outputs of each. A `Bench` calls this."""
         script = np.zeros(len(inputs["rst"]), PORTS)
         for name, values in inputs.items():
             script[name.replace("payload_", "")] = values

@@ -8,17 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 from aplysia.golden.errors import InputError, whole_number
 
 Images = NDArray[np.int32]
-"""Sensor inputs: images x rows x columns."""
+"""A stack of images, as an array of images x rows x columns."""
 
 LIT = 500
-"""The input at a lit pixel."""
+"""The value of a lit pixel."""
 MAX_SIDE = 256
 
 PARAMETERS = {"A": (0, 45, 90), "B": (1, 1.5, 2), "C": (0, 60, 120), "D": (0.4, 0.8, 1.2)}
 """The values that describe a figure; A and C are in degrees. The report gives the formula but no values."""
 
 LABELS = np.array(list(itertools.product(range(3), repeat=4)))
-"""Which of the three values of A, B, C and D each figure has."""
+"""A row for each figure, which says which of the three values of A, B, C and D it has."""
 LABELS.flags.writeable = False
 
 _POINTS = 4096
@@ -29,9 +29,10 @@ def _checked(shape: tuple[int, int]) -> tuple[int, int]:
 
 
 def figures(shape: tuple[int, int] = (11, 11)) -> Images:
-    """The curves `R = sqrt|sin BT| - D |sin T| cos^4(T/2 - C)`, turned by A, in the order of `LABELS`.
+    """Draw the report's 81 figures as images of that `shape`, in the order of `LABELS`.
 
-    All share one scale, at which the set as a whole just fills the retina.
+    Each is the curve `R = sqrt|sin BT| - D |sin T| cos^4(T/2 - C)`, turned by A. All have the same scale, at
+    which the set as a whole just fills the image.
     """
     rows, columns = _checked(shape)
     a, b, c, d = np.array(list(itertools.product(*PARAMETERS.values()))).T[:, :, None]
@@ -48,7 +49,7 @@ def figures(shape: tuple[int, int] = (11, 11)) -> Images:
 
 
 def dots(counts: ArrayLike, shape: tuple[int, int] = (11, 11), seed: int | np.random.Generator = 0) -> Images:
-    """The report's N-ness images: for each N in `counts`, exactly N lit pixels in random places."""
+    """Draw an image for each N in `counts`, with N lit pixels in random places, to teach a net to count."""
     rows, columns = _checked(shape)
     wanted = np.ravel(counts)
     if wanted.dtype.kind not in "iu" or not ((wanted >= 0) & (wanted <= rows * columns)).all():

@@ -115,7 +115,7 @@ class Network:
         return Ports.of(self.net)
 
     def examples(self, values: ArrayLike, labels: Ints | None = None) -> Ints:
-        """Return each sensor neuron's input for each example. `labels` also press the teaching keys."""
+        """Return each sensor neuron's input for each example. With `labels`, the rows also teach those."""
         rows, step = self._rows(values), 1 + BLOCK_VALUES // self.form.recipe.size
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
         return np.concatenate(
@@ -142,7 +142,10 @@ class Network:
         return self.ports.examples(self.coding.outputs(words), labels)
 
     def for_core(self) -> "Network":
-        """Return the network as a chip holds it. That differs only for one that release 0.1.0 saved."""
+        """Return the network with its inputs coded in whole numbers, as a chip codes them.
+
+        Only a network that release 0.1.0 saved is changed by this.
+        """
         return self if self.scaling is None else Network(self.net, self.form, self.coding)
 
     def _sensed(self, rows: Reals) -> Ints:
@@ -154,9 +157,9 @@ class Network:
     def plan(self, **fields: Any) -> Plan:
         """Return the settings with which `train` would run, given these keywords.
 
-        A net whose labels ask for fully firing outputs, as a sized net's do, makes one attempt at each
-        example. It is meant for noisy data, where insisting on an odd example does harm. On a table it also
-        keeps the mean of its weights.
+        The defaults depend on the net. One that aplysia sized makes only one attempt at each example, because
+        on noisy data it does harm to insist on an odd example. On a table, it also ends with the mean of its
+        weights.
         """
         defaults: dict[str, Any] = (
             {} if self._narrow_aims() else {"attempts": 1, "average": not self.form.pixels}
@@ -234,7 +237,10 @@ class Network:
         return recoded(data.values, data.form.recipe, self.form.recipe), labels
 
     def labels(self, data: Data) -> Ints:
-        """Return the data's labels as this network numbers them, which differs if the data lacks a class."""
+        """Return the data's labels as this network's class numbers.
+
+        They differ from the data's own numbers if the data lacks one of the network's classes.
+        """
         if len(data.form.classes) != len(self.form.classes):
             raise InputError(
                 f"each example needs {len(self.form.classes)} labels, not {len(data.form.classes)}"

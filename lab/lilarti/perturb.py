@@ -1,6 +1,7 @@
-"""The report's six perturbations. Each takes a stack of images and returns a new one, so they chain.
+"""The report's six ways of spoiling images, with which to test how well a net copes.
 
-Row 0 is at the top. What moves off the retina is lost, and where two pixels meet the brighter stays.
+Each takes a stack of images and returns a new one, so you can apply one after another. Row 0 is at the top.
+What moves off the image is lost, and where two pixels meet the brighter stays.
 """
 
 import numpy as np
@@ -36,7 +37,7 @@ def scale(images: ArrayLike, height: float, width: float) -> Images:
 
 
 def thin(images: ArrayLike, pixels: int, seed: Seed = 0) -> Images:
-    """Put out that many lit pixels of each image, or all that it has."""
+    """Turn off that many lit pixels of each image, chosen at random, or all of them if it has fewer."""
     whole_number("pixels", pixels, 0, MAX_NEURONS)
     stack = _stack(images)
     flat = stack.reshape(len(stack), stack.shape[1] * stack.shape[2])

@@ -1,4 +1,4 @@
-"""The one training path, for every engine and every kind of data."""
+"""Trains a bare net on rows of sensor values. `Network.train` and every command come through here."""
 
 import hashlib
 import itertools
@@ -25,20 +25,20 @@ _WEIGHT_VISITS = 50
 
 
 class CutShort(Failure):
-    """The simulator or the board was lost in training. `net` has all that the record says was learned."""
+    """Raised when the simulator or the board is lost in training. `net` has all that it had learned."""
 
     net: Net
 
 
 @dataclass
 class Record:
-    """All that a training run has done, which with its net and examples is enough to resume it."""
+    """What a training run has done so far. With the net and the examples, that is enough to resume it."""
 
     plan: Plan
     fingerprint: str = ""
-    """Of the examples."""
+    """A checksum of the examples, by which a resumed run knows that it has the same ones."""
     tallies: list[Tally] = field(default_factory=list)
-    """One for each lesson. The last may be unfinished."""
+    """The counts of each lesson, which is an epoch or one of TUTOR's groups. The last may be unfinished."""
     passes_by_example: list[int] = field(default_factory=list)
     ending: Ending = "interrupted"
     average: Average | None = field(default=None, compare=False)
@@ -52,7 +52,10 @@ class Record:
             raise InputError("these are not the examples that the network was being trained on")
 
     def kept(self, latest: Net) -> Net:
-        """The net to keep, given the engine's. One that has learned every example is kept as it is."""
+        """Return the net that training should end with, given the `latest` one from the engine.
+
+        That has the mean of its weights if the plan says so, unless it has learned every example.
+        """
         if not self.average:
             return latest
         kept = latest if self.ending == "learned" else self.average.mean(latest)
@@ -77,9 +80,10 @@ class Record:
 
 
 def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", progress: bool = False) -> Net:
-    """Teach rows of EXT from where `record` stands, bring it up to date, and return the net as it then is.
+    """Teach the net these examples, and return it as it then is. Each row has an input for every sensor.
 
-    An interrupt stops between two examples, with the ending "interrupted". Lost hardware raises `CutShort`.
+    Training goes on from where `record` stands, and brings it up to date. Ctrl-C stops it between two
+    examples, and the record's `ending` is then "interrupted". If the hardware is lost, it raises `CutShort`.
     """
     examples = net.checked_examples(examples)
     if not len(examples):

@@ -27,15 +27,17 @@ from aplysia.lab.lilarti.images import suit_windows
 from aplysia.lab.lilarti.scaling import Scaling
 
 Column = str | int
-"""Its name, or its number from 1."""
+"""A column of a table, given by its name or by its number from 1."""
 
 PICTURE_SIDE, WINDOWED_SIDE = 16, 32
-"""Larger pictures are scaled down to one of these, along their longer side. The second is for those that a
-sized genome sees through windows, since it can use more pixels."""
+"""The longer side, in pixels, to which a larger picture is scaled down.
+
+`WINDOWED_SIDE` is for pictures that get local wiring, since such a net can use more pixels.
+"""
 
 
 def choices_of(label: Column | None = None, **given: Any) -> Choices:
-    """From Python's keywords, where one column or spelling may stand for a list of them."""
+    """Turn keywords into `Choices`. For `ignore`, `keep` and `missing`, one value may stand for a list."""
     for name in given.keys() & {"ignore", "keep", "missing"}:
         several = [given[name]] if isinstance(given[name], str | int | float) else given[name]
         given[name] = tuple(map(str, several))
@@ -53,10 +55,12 @@ def read_examples(
     most_rows: int | None = None,
     **more: Any,
 ) -> Examples:
-    """Read labelled data to train on. `more` are the other fields of `Choices`.
+    """Read labelled examples to train on, from a table, a file of arrays or a folder.
 
-    Pictures are scaled down to at most `side`, or to what a sized genome can use. A `spectrum` has that many
-    segments of time, and bands.
+    `label`, `ignore` and `decimal` are as in `load_data`, and the other options for reading tables, such as
+    `keep`, are keywords too. Pictures are scaled down to at most `side` pixels a side, or by default to as
+    many as the net can use. Each recording becomes a spectrum, and `spectrum` gives its number of segments in
+    time and its number of frequency bands.
     """
     path, choices = Path(path), choices_of(label, ignore=ignore, decimal=decimal, **more)
     if not path.is_dir() and kind_of(path) != "table":

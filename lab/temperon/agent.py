@@ -51,7 +51,7 @@ class Agent:
         self.network = Temperon(seed=seed, **design | network)
 
     def senses(self, observed: Any) -> NDArray[np.bool_]:
-        """The senses for one of the task's observations."""
+        """Return the senses that the network gets for one of the task's observations."""
         return np.asarray(self._flat(observed)[self._columns] * self._signs > self._thresholds)
 
     def play(self, episodes: int) -> NDArray[np.float64]:

@@ -32,12 +32,13 @@ class Run(NamedTuple):
     """What happened in each step, and the weights at the end."""
 
     outputs: NDArray[np.uint8]
-    """Steps x cells, after each step."""
+    """A row for each step, with each cell's output after it."""
     senses: NDArray[np.uint8]
+    """A row for each step, with the senses that it acted on."""
     pose: NDArray[np.float32]
-    """x, y and the heading in radians, for each turtle in turn, before each step."""
+    """A row for each step, with each turtle's x, y and heading in radians before it."""
     final_weights: NDArray[np.float64]
-    """Cells x sources. For a sparse network it is a SciPy array."""
+    """A row for each cell and a column for each source. For a sparse network it is a SciPy array."""
 
 
 def first_state(
@@ -126,7 +127,7 @@ class Temperon(OnEngine[TemperonRunner]):
         engine: str | Engine = "golden",
         options: EngineOptions | None = None,
     ) -> Self:
-        """A network that takes over `state`."""
+        """Make a network that goes on from `state`. It does not copy the state, so do not use that again."""
         state.check(params)
         network = cls.__new__(cls)
         network._open(params, state, engine, options)
@@ -162,7 +163,7 @@ class Temperon(OnEngine[TemperonRunner]):
 
     @property
     def state(self) -> State:
-        """A copy of the whole state, in fixed point. Assign it back, changed, to edit the network."""
+        """A copy of the whole state, in the hardware's whole numbers. To edit it, assign it back changed."""
         return self.peek().copy()
 
     @state.setter
@@ -255,10 +256,11 @@ class Temperon(OnEngine[TemperonRunner]):
     def blocks(
         self, steps: int, senses: Iterable[ArrayLike] | None = None, rewards: ArrayLike | None = None
     ) -> Iterator[Record]:
-        """Run a block of steps at a time, in constant memory. Each block is overwritten by the next.
+        """Run as `run` does, but yield the results a block of steps at a time, in constant memory.
 
-        `senses` comes in blocks of any length, and ends the run if it ends before `steps`.
-        `rewards` has a number for each step, and is 0 if senses come without it.
+        Each block is overwritten by the next, so copy what you want to keep. To replace the turtle's senses,
+        give `senses` as a series of arrays, each with a row for every step. The run ends early if those run
+        out. `rewards` then has a number for each step, and is 0 if you leave it out.
         """
         params = self.params
         left = whole_number("steps", steps, 0, MAX_STEPS)
@@ -289,6 +291,6 @@ class Temperon(OnEngine[TemperonRunner]):
         return self.params.sources + 3 * self.params.turtles * np.dtype(np.int32).itemsize
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
-        """Write the parameters and the whole state to an `.npz` file, for `load`. `force` replaces one."""
+        """Write the network to an `.npz` file, for `load`. An existing file is replaced only with `force`."""
         refuse_to_replace([Path(path)], force)
         write_state(Path(path), self.params, self.peek())

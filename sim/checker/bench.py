@@ -180,7 +180,7 @@ class Bench:
         return path
 
     def restart(self) -> None:
-        """Go back to power-up, if the options said `restartable`."""
+        """Go back to the state at power-up. This needs `restartable` in the bench's `options`."""
         self.player.restart()
         self.cycles_checked = 0
         self._recent.clear()
