@@ -1,14 +1,11 @@
 """Any Verilog with a package's ports as a rig: an exported design, a user's edit of one, or a netlist."""
 
-import json
 from collections.abc import Mapping
-from pathlib import Path
 
 from amaranth import ClockSignal, Instance, Module, ResetSignal, Signal
 
-from aplysia.boards.package import RESET_PORTS, Package
+from aplysia.boards.package import RESET_PORTS
 from aplysia.boards.package.streams import BEAT
-from aplysia.golden.errors import InputError
 from aplysia.hdl.bus import REQUEST, Probes, Processor
 from aplysia.sim.checker.rig import Rig
 from aplysia.sim.lockstep import processor_rig
@@ -47,26 +44,3 @@ class External(Processor):
 def external_rig(top: str, sources: Mapping[str, str], reset: str = "high") -> Rig:
     """A rig for `LockStep`, given the text of each file by its name. Give its `Options` no `key`."""
     return processor_rig(External(top, reset), sources)
-
-
-def read_package(path: Path) -> tuple[Package, dict[str, str]]:
-    """The package in a folder or beside its manifest, and its Verilog as it now is, for `external_rig`."""
-    if path.is_dir():
-        manifests = [core.with_suffix(".json") for core in sorted(path.glob("*.core"))]
-        if len(manifests) != 1:
-            raise InputError(f"{path} holds {len(manifests)} packages; name the PREFIX.json of one")
-        [path] = manifests
-    package = Package.read(path)
-    if json.loads(path.read_bytes()).get("revision", 1) != package.design.revision:
-        raise InputError(
-            f"{path}: it holds an earlier {package.design.name} processor than the model's; "
-            "its own testbench still checks it, or write it again with `aplysia verilog`"
-        )
-    if package.bare:
-        raise InputError(f"{path}: a bare network has no register bus; its own testbench checks it")
-    if package.has_driver:
-        raise InputError(
-            f"{path}: the package is behind {package.bus}, not streams; its own testbench checks it"
-        )
-    files = [path.parent / package.files[job] for job in ("wrapper", "core")]
-    return package, {file.name: file.read_text(errors="replace") for file in files}

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from aplysia import load_network, read_genome, wire
+from aplysia.golden.lilarti.program import Note, Op
+from aplysia.sim.regress.run import saved_job
 
 RELEASED = Path(__file__).with_name("released")
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
@@ -69,23 +71,35 @@ def test_a_verilog_package_passes(aplysia):
     )
 
 
-@pytest.mark.parametrize("case", sorted(path.name for path in RELEASED.glob("*.case.json")))
+@pytest.mark.parametrize(
+    "case", [path.name for glob in ("*.case.json", "raw-*") for path in sorted(RELEASED.glob(glob))]
+)
 def test_a_case_passes(aplysia, case):
     succeeded(aplysia("regress", "--replay", case, "--engine", "icarus", "--workers", 1, "--json"))
 
 
-def test_a_raw_program_for_the_first_dither_processor_says_how_to_draw_another(aplysia):
-    outcome = aplysia("regress", "--replay", "raw-program.json")
-    assert outcome.status == 2
-    assert "aplysia regress lilarti --test programs" in outcome.err
+def test_a_raw_program_keeps_its_contents_and_its_operations():
+    [old] = json.loads(Path("raw-program.json").read_text())["actions"]
+    [new] = saved_job(Path("raw-program.json")).saved.actions
+    assert new["do"] == "program" and new["attempts"] == old["attempts"]
+    assert new["fields"]["op"] == [Op.SWEEP, Op.AIM, Op.FIRE, Op.FIRE]
+    assert new["fields"]["note"] == [Note.NONE, Note.NONE, Note.ERROR, Note.ERROR]
+    assert all(new["fields"][name] == old["fields"][name] for name in ("mask", "weight", "sensor"))
 
 
-def test_a_package_of_the_first_dither_processor_opens_and_says_how_to_check_it(aplysia):
-    manifest = Path("verilog/temperon.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"processor": "lilarti", "params": {}}))
-    outcome = aplysia("regress", "--verilog", "verilog")
-    assert outcome.status == 2
-    assert "its own testbench still checks it" in outcome.err
+@pytest.mark.parametrize("engine", ["icarus", pytest.param("verilator", marks=pytest.mark.signoff)])
+def test_a_package_of_the_first_dither_processor_is_held_to_its_own_vectors(aplysia, engine):
+    shutil.unpack_archive("lilarti-verilog.zip")
+    command = "regress", "--verilog", "lilarti-verilog", "--engine", engine, "--workers", 1
+    passed = aplysia(*command, "--out", "good")
+    assert passed.status == 0 and "PASS" in passed.out and "Only the package's own testbench" in passed.out
+    assert 'tests="1" failures="0"' in Path("good/junit.xml").read_text()
+
+    wrapper = Path("lilarti-verilog/rtl/lilarti_axis.v").read_text()
+    Path("mine.v").write_text(wrapper.replace("(s_axis_tdata)", "(s_axis_tdata ^ 64'h100)"))
+    failed = aplysia(*command[:3], "mine.v", *command[3:])
+    assert failed.status == 1 and "FAIL in cycle" in failed.out
+    assert aplysia(*command, "--replay", "raw-program.json").status == 2
 
 
 def test_a_lilarti_sweep_gives_its_table_but_takes_no_rows_of_another_rule(aplysia):

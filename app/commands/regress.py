@@ -67,7 +67,7 @@ def run(args: Namespace) -> Report:
     from aplysia.sim.executor import Executor
     from aplysia.sim.regress import suites
     from aplysia.sim.regress.regression import FILES, Regression
-    from aplysia.sim.regress.run import Setup, saved_job, select
+    from aplysia.sim.regress.run import Job, Setup, saved_job, select
     from aplysia.sim.regress.verilog import UserVerilog
 
     verilog = UserVerilog.read(args.verilog) if args.verilog else None
@@ -83,6 +83,10 @@ def run(args: Namespace) -> Report:
     first = whole_number("--seed", args.seed, 0, 2**63)
     seeds = range(first, first + whole_number("--seeds", args.seeds, 0, MAX_SEEDS))
     jobs = [saved_job(path) for path in args.replay] if args.replay else select(names, args.test, seeds)
+    if verilog and verilog.unmodelled:
+        if args.replay or args.waves:
+            raise InputError(f"--replay and --waves need a model to follow, but {verilog.unmodelled}")
+        jobs = [Job(name, "testbench") for name in names]
     if not jobs:
         raise Failure("nothing was selected, so nothing was checked; --list names the tests", cases=0)
     simulator = args.simulator or tools.fastest()

@@ -44,7 +44,7 @@ class Regression:
             for result in tqdm(played, total=len(jobs), unit="case", disable=None, leave=False):
                 results.append(result)
             results.sort(key=lambda result: place[result.job[:3]])
-            for failure in _shortest_failures(results):
+            for failure in [] if self.setup.unmodelled else _shortest_failures(results):
                 kept.append(keep(self.setup, failure, folder, self.shrink_seconds, executor))
         except KeyboardInterrupt:
             interrupted = True
@@ -71,6 +71,11 @@ class Regression:
             "{} on {engine}: {passed:,} of {cases:,} cases passed, {cycles_checked:,} cycles checked, "
             "{bins_hit} of {bins} bins hit, {seconds:.1f} s"
         ).format(", ".join(names), **figures)
+        if self.setup.unmodelled and results:
+            headline = (
+                f"{names[0]} on {self.setup.simulator}: {results[0].verdict.message}. Only the package's own "
+                f"testbench ran, on its stored vectors, because {self.setup.unmodelled}"
+            )
         if interrupted:
             headline = f"interrupted after {len(results):,} of {len(jobs):,} cases; {headline}"
         commands = {saved: self.command(saved.case) for saved in kept}

@@ -69,6 +69,8 @@ def write_page(
         for name in {job.suite for job, _ in results}
         for test in suites.find(name).tests
     }
+    if setup.unmodelled:
+        purposes = dict.fromkeys(tests, "The package's own testbench, on its stored vectors.")
     versions = {package: version(package) for package in _PACKAGES} | {"Python": platform.python_version()}
     if setup.simulator != "amaranth":
         versions[setup.simulator] = tools.version(setup.simulator)
@@ -78,6 +80,6 @@ def write_page(
         points[point][bin] = hits
     template = jinja2.Template(Path(__file__).with_name("report.html.j2").read_text("utf-8"), autoescape=True)
     failures = [result for result in results if result.verdict.problem]
-    facts = {"tests": tests, "purposes": purposes, "designs": designs, "versions": versions}
+    facts = {"tests": tests, "purposes": purposes, "designs": designs, "versions": versions, "setup": setup}
     page = template.render(**about, **facts, failures=failures, points=points, repeat=repeat)
     path.write_text(page, "utf-8", "replace")

@@ -59,6 +59,11 @@ class Setup:
     waves: Path | None = None
     """A folder for the waveform of every case."""
 
+    @property
+    def unmodelled(self) -> str:
+        """Why only the package's own testbench can check a user's Verilog, if that is so."""
+        return self.verilog.unmodelled if self.verilog else ""
+
     def design(self, job: Job) -> dict[str, Any]:
         """The parameters, other than defaults, that the job runs on. A user's Verilog fixes them."""
         if self.verilog:
@@ -100,7 +105,7 @@ def saved_job(path: Path) -> Job:
     try:
         suite = suites.find(case.suite)
         suite.params(case.design)
-        case = msgspec.structs.replace(case, design=suite.saved_design(case.design, suite.parse(case)))
+        case = suite.migrated(case, suite.parse(case))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Job(case.suite, str(path), saved=case)
@@ -108,6 +113,8 @@ def saved_job(path: Path) -> Job:
 
 def play(setup: Setup, jobs: Sequence[Job]) -> list[Result]:
     """Play jobs that have one design, in this process."""
+    if setup.verilog and setup.unmodelled:
+        return [Result(job, setup.verilog.run_testbench(setup.simulator)) for job in jobs]
     cases, results = [setup.case(job) for job in jobs], []
     with setup.stand(cases[0], setup.waves and setup.waves / f"{jobs[0].stem}.fst") as stand:
         for job, case in zip(jobs, cases, strict=True):

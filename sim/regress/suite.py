@@ -40,8 +40,8 @@ class Suite:
     design_bins: Bins
     other_bins: Sequence[Bins]
     """Those that the session samples."""
-    saved_design: Callable[[dict[str, Any], list[Any]], dict[str, Any]] = lambda design, actions: design
-    """The design on which to play a saved case, given the one that it names and its actions."""
+    migrated: Callable[[Case, list[Action]], Case] = lambda case, actions: case
+    """A saved case as today's hardware can play it, given its actions."""
 
     @property
     def test_names(self) -> list[str]:

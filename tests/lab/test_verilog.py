@@ -25,8 +25,8 @@ from aplysia.lab.lilarti.engine import running
 from aplysia.sim import axis
 from aplysia.sim.checker import tools
 from aplysia.sim.checker.bench import Bench
-from aplysia.sim.external import external_rig, read_package
 from aplysia.sim.lockstep import LockStep
+from aplysia.sim.regress.verilog import UserVerilog
 
 DESIGNS = {
     "turtle": {"processor": "temperon", "cells": 5, "lanes": 2, "reset": "low"},
@@ -211,24 +211,32 @@ def test_the_outside_client_sees_a_wrapper_that_ignores_backpressure(copy, tmp_p
 
 
 def test_a_package_on_disk_runs_in_lock_step_through_a_reset(folder):
-    package, sources = read_package(folder / "turtle.json")
+    verilog = UserVerilog.read([folder / "turtle.json"])
+    package = verilog.package
     model = package.design.cycle_model()
-    with Bench("icarus", lambda: external_rig(package.top, sources, package.reset)) as bench:
+    with Bench("icarus", verilog.rig) as bench:
         bus = LockStep(bench, model)
         bus.transact(writes(0x0A, np.arange(package.design.params.rows)))  # the model's weights start as 0
         bus.serve(new_host(np.concatenate([writes(0, 50), reads(5)]), reset_at=100))
         assert bus.transact(reads(5)).tolist() == [0]
 
 
-def test_a_folder_must_hold_one_package_that_has_registers(folder):
+def test_a_folder_must_hold_one_package(folder):
     with pytest.raises(api.InputError, match="holds 5 packages"):
-        read_package(folder)
-    with pytest.raises(api.InputError, match="no register bus"):
-        read_package(folder / "turtle_core.json")
-    with pytest.raises(api.InputError, match="behind wishbone"):
-        read_package(folder / "wb.json")
+        UserVerilog.read([folder])
     with pytest.raises(api.InputError, match="not the manifest"):
-        read_package(folder / "turtle.md")
+        Package.read(folder / "turtle.md")
+
+
+@pytest.mark.parametrize(
+    ("prefix", "cause"),
+    [("turtle_core", "no register bus"), ("wb", "behind wishbone"), ("module", "network")],
+)
+def test_a_package_that_no_model_can_follow_is_left_to_its_testbench(folder, prefix, cause):
+    verilog = UserVerilog.read([folder / f"{prefix}.json"])
+    assert cause in verilog.unmodelled
+    if verilog.package.bare:
+        assert verilog.run_testbench("icarus").message.startswith("PASS")
 
 
 def test_a_host_that_follows_the_guide_recognises_and_teaches_as_the_network_does(folder, network):

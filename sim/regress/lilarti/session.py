@@ -83,21 +83,11 @@ class Read(Paced):
     """Read back every weight and catalyst, and the counts of success."""
 
 
-class Run(Paced, kw_only=True, forbid_unknown_fields=False):
-    """A raw program for the processor that `Program`'s took the place of."""
-
-    def __post_init__(self) -> None:
-        raise ValueError(
-            "its raw program is for an earlier dither processor, and means nothing to this one; "
-            "draw another with `aplysia regress lilarti --test programs`"
-        )
-
-
 class _Recover(Paced):
     """What follows a `Teach` that a reset has cut off."""
 
 
-ACTIONS = Load | Store | Present | Teach | Read | Send | Program | Run
+ACTIONS = Load | Store | Present | Teach | Read | Send | Program
 
 
 def capacity(params: LilartiParams, region: int) -> int:

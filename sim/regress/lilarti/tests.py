@@ -8,7 +8,7 @@ from typing import Any
 
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.errors import InputError
-from aplysia.golden.lilarti.compiler import Image, design_for
+from aplysia.golden.lilarti.compiler import Image
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE, Genome
 from aplysia.golden.lilarti.genome.random import random_genome
@@ -20,6 +20,7 @@ from aplysia.sim.regress.case import Action, Request, Send, plain
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, DESIGN_BINS, LESSON_BINS, NET_BINS, RUN_BINS
 from aplysia.sim.regress.lilarti.program_tests import contests, patience, programs
+from aplysia.sim.regress.lilarti.saved import Run, migrated
 from aplysia.sim.regress.lilarti.session import (
     ACTIONS,
     LilartiSession,
@@ -229,20 +230,11 @@ def long(rng: Rng, p: LilartiParams) -> Iterator[Action]:
         yield from (Present(order=list(range(24))), Read())
 
 
-def _with_room(design: dict[str, Any], actions: list[Action]) -> dict[str, Any]:
-    """A net may take more of some capacity than it did when its case was saved."""
-    params = named = LilartiParams(**design)
-    for action in actions:
-        if isinstance(action, Load):
-            params = design_for(action.net(), params)
-    return design | {name: value for name, value in vars(params).items() if value != getattr(named, name)}
-
-
 SUITE = Suite(
     **of_design("lilarti"),
     designs=DESIGNS,
     session=LilartiSession,
-    actions=ACTIONS,
+    actions=ACTIONS | Run,
     tests=(
         mixed,
         extremes,
@@ -257,7 +249,7 @@ SUITE = Suite(
         patience,
         long,
     ),
-    saved_design=_with_room,
+    migrated=migrated,
     design_bins=DESIGN_BINS,
     other_bins=(CYCLE_BINS, NET_BINS, LESSON_BINS, RUN_BINS),
 )
