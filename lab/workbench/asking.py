@@ -77,7 +77,8 @@ class Asking:
             word = how.categories[own.index(1)] if 1 in own else None
             return {"name": name, "value": word, "categories": how.categories}
         limits = float(self._low[start]), float(self._high[start])
-        return {"name": name, "value": None if how.flagged and own[1] else own[0], "range": limits}
+        value = None if how.flagged and own[1] else own[0]
+        return {"name": name, "value": value, "range": limits, "optional": how.flagged}
 
 
 def short(origin: str) -> str:

@@ -46,11 +46,16 @@ class Watched(Held):
     """A runner that keeps the `latest` correction of an example that was taught by itself."""
 
     latest: Correction | None = None
+    _unaltered: Net | None = None
+    """A net with the engine's weights. Only a pass changes them, and hardware is slow to read back."""
 
     def teach(self, order: Ints, attempts: int, criterion: Criterion) -> Ints:
-        before = self.read() if len(order) == 1 else None
+        known, self._unaltered = self._net or self._unaltered, None
+        before = (known or self.read()) if len(order) == 1 else None
         passes = super().teach(order, attempts, criterion)
-        if before and passes.any() and self._examples is not None:
+        if not passes.any():
+            self._unaltered = before or known
+        elif before and self._examples is not None:
             number = int(order[0])
             self.latest = Correction(number, self._examples[number], int(passes[0]), before, self.read())
         return passes
@@ -129,6 +134,7 @@ class Course:
 
     def correct(self, engine: LilartiRunner, example: Ints) -> None:
         """Teach one more row of EXT, outside the course, until the net gives its answer."""
+        self.measure()
         engine.load(before := self.network.net)
         engine.store(example)
         if engine.teach(np.zeros(1, int), MAX_ATTEMPTS, Criterion.RECOGNIZE)[0] == MAX_ATTEMPTS:
@@ -137,6 +143,7 @@ class Course:
         if mean := self.record.average:  # which would otherwise undo it when training goes on
             change = (after.wiring.weight - before.wiring.weight).astype(np.int64)
             self.record.average = replace(mean, total=mean.total + change * math.comb(mean.readings + 1, 2))
+        self.curve.append(self.curve[-1])  # `measure` replaces this point, so the curve shows a jump
 
     def measure(self) -> None:
         """Bring the curve up to date. The model does this, which would take a simulator minutes."""

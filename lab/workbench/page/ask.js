@@ -41,10 +41,10 @@ function showQuestions() {
   );
 }
 
-function makeField({ name, categories, range }, input) {
+function makeField({ name, categories, range, optional }, input) {
   const option = (word) => element("option", {}, word || "(missing)");
   const field = categories ? element("select", {}, ...categories.map(option)) : element("input", { type: "number", step: "any" });
-  if (!categories) editable(field, showFields), (field.placeholder = "missing");
+  if (!categories) editable(field, showFields), (field.placeholder = optional ? "missing" : "");
   field.onchange = async () => {
     const value = categories ? categories[field.selectedIndex] : field.validity.badInput ? "" : field.valueAsNumber;
     field.classList.remove("typed");

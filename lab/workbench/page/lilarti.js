@@ -82,7 +82,11 @@ function drawNet(wave, outputs, errors, top, bottom) {
 
   for (const [source, target] of frame.links) {
     const [x0, y0, wide0] = sheets[source].box, [x1, y1, wide1, high1] = sheets[target].box;
-    shape(pen, curve([x0 + wide0 / 2, y0], [x1 + wide1 / 2, y1 + high1]), null, "#1c2640", 3);
+    // A link that skips a level comes in from the side, or it would seem to end at the sheet in between.
+    const from = x0 + wide0 / 2, side = clamp(from, x1, x1 + wide1), middle = y1 + high1 / 2;
+    const around = () => (pen.moveTo(from, y0), pen.quadraticCurveTo(from, middle, side, middle));
+    const skips = sheets[target].level - sheets[source].level > 1;
+    shape(pen, skips ? around : curve([from, y0], [x1 + wide1 / 2, y1 + high1]), null, "#1c2640", 3);
   }
   for (const { box: [x, y, wide, high] } of sheets) shape(pen, () => pen.roundRect(x - 3, y - 3, wide + 6, high + 6, 6), COLOURS.well, COLOURS.line);
   places.forEach((place, neuron) => shape(pen, square(place), FIRING.css[Math.round(255 * outputs[neuron])]));
@@ -118,7 +122,9 @@ function showTraining() {
   const left = `Ends early once no example needs a pass. Last epoch, ${number(corrected)} did.`;
   const outlook = corrected === null ? "An epoch shows the network each example once." : left;
   const endings = { learned: `After ${done}, no example needed a pass.`, "epoch limit": `It has had the ${done} planned for this data.` };
-  write("outlook", ending ? (endings[ending] ?? "It has had all the passes planned for this data.") : outlook);
+  const ended = endings[ending] ?? "It has had all the passes planned for this data.";
+  const jumped = frame.curve.at(-3) === frame.curve.at(-6);
+  write("outlook", ending ? (jumped ? "You have taught it more since. Undo takes that back." : ended) : outlook);
   KINDS.forEach(([kind], i) => {
     const sample = scored[i] < examples[i] ? `${number(scored[i])} of the ` : "";
     write(`score${i}`, examples[i] ? `${(100 * frame.curve.at(i - 2)).toFixed(1)}%` : "–");
@@ -136,7 +142,7 @@ function drawCurve() {
     label(pen, `${100 * share}%`, left - 8, y(share), "right");
   }
   label(pen, "start", left, height - 6, "left");
-  label(pen, "share of right answers", (left + width) / 2, height - 6);
+  label(pen, "right answers as training goes on", (left + width) / 2, height - 6);
   label(pen, counted(span, "epoch", "epochs"), width, height - 6, "right");
   pen.lineJoin = "round";
   KINDS.forEach(([, colour], i) => {

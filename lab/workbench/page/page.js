@@ -73,7 +73,8 @@ function showStart() {
 }
 
 function showUndo(before) {
-  const about = frame.undo && `Undo brings back the network that had ${counted(frame.undo.count, ...UNITS)} behind it.`;
+  const which = ({ count }) => (count === frame.count ? "from before that change" : `that had ${counted(count, ...UNITS)} behind it`);
+  const about = frame.undo && `Undo brings back the network ${which(frame.undo)}.`;
   Object.assign($("undo"), { disabled: !about, title: about || "Brings back a network after Restart, Randomise or Load" });
   if (!before || frame.undo?.file === before.undo?.file) return;
   tell("notice", about ? `${about} It is kept as ${frame.undo.file}` : "");

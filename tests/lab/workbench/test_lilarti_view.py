@@ -71,6 +71,15 @@ def test_the_waves_are_those_of_the_step(lilarti, tmp_path):
     assert frame["error_before"][frame["backward"][:, 1].astype(int)].all()
 
 
+def test_examples_that_need_no_pass_are_not_each_read_back(lilarti, monkeypatch):
+    client, reads, read = lilarti(), [], PassModel.read
+    before = client.run(1400)
+    monkeypatch.setattr(PassModel, "read", lambda model: reads.append(model) or read(model))
+    for _ in range(5):
+        client.act("step")
+    assert (client.frame()["epochs"] - before["epochs"]) * 81 > 3 * len(reads) > 0
+
+
 def test_a_drawing_gets_its_answer_and_teaches_nothing(lilarti, tmp_path):
     client = lilarti(examples=12)
     passes = client.run()["count"]
@@ -97,6 +106,7 @@ def test_a_correction_changes_one_answer_and_can_be_undone(lilarti, tmp_path):
     frame = client.frame()
     assert [question["chosen"] for question in frame["questions"]] == chosen
     assert frame["weights_changed"] and frame["curve"][-1, 1] < 1
+    np.testing.assert_array_equal(frame["curve"][:-1], curve)
     client.act("undo")
     assert same_weights(client.save(tmp_path / "after.npz"), before)
     np.testing.assert_array_equal(client.frame()["curve"], curve)

@@ -334,8 +334,11 @@ def test_digits_are_learned_drawn_and_corrected(visit, lilarti, tmp_path):
     page.click("#questions button >> text=2")
     expect(page.locator("#answer")).to_have_text("2")
     expect(page.locator("#lesson")).to_have_text("Taught “2” for your drawing")
+    expect(page.locator("#outlook")).to_contain_text("You have taught it more since")
+    expect(page.locator("#notice")).to_contain_text("the network from before that change")
     page.click("#undo")
     expect(page.locator("#answer")).to_have_text("7")
+    expect(page.locator("#outlook")).not_to_contain_text("You have taught")
 
 
 def captions(page, canvas):
