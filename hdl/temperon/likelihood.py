@@ -133,14 +133,14 @@ class Likelihood(wiring.Component):
 
         # Stages 5 to 8: the new level.
         late = LEVEL_STAGE - 1 - LANE_STAGE
-        level = Mux(delayed(m, self.marked, late, name="was_marked"), 0, self._decayed(m, age)) + LEVEL_STEP
+        level = Mux(delayed(m, self.marked, late, name="was_marked"), LEVEL_STEP, self._raised(m, age))
         stimulated = delayed(m, stimulated, late + 1, name="decaying", reset_less=False)
         source = delayed(m, source, late + 1, name="decaying_source")
         self._write(m, self.levels, stimulated, source, level, self.new_entry.level, LEVEL_STEP, pointer)
         return m
 
-    def _decayed(self, m: Module, age: Value) -> Value:
-        """At stage 8, the level times the table's entry for `age` of stage 3, rounded."""
+    def _raised(self, m: Module, age: Value) -> Value:
+        """At stage 8, the level times the table's entry for `age` of stage 3, rounded, plus 0.1."""
         factors = [0, *map(int, DECAY[1:])]  # no source is stimulated twice in a step
         m.submodules.decay = decay = Memory(
             shape=LEVEL_FRACTION, depth=len(factors), init=factors, attrs={"ram_style": "block"}
@@ -152,7 +152,8 @@ class Likelihood(wiring.Component):
             multiplier.a.eq(delayed(m, self.entry.level, name="multiplicand")),
             multiplier.b.eq(delayed(m, table.data, name="factor")),
         ]
-        return multiplier.product[LEVEL_FRACTION:] + multiplier.product[LEVEL_FRACTION - 1]
+        # One adder both rounds and adds. Two in a row would be the slowest path of a large network.
+        return (multiplier.product[LEVEL_FRACTION - 1 :] + (2 * LEVEL_STEP + 1))[1:]
 
     def _write(
         self,
