@@ -1,10 +1,14 @@
 """The sign-off's stages: that they resume, and that they can miss."""
 
+import collections
+import contextlib
 import dataclasses
+import types
 
 import pytest
 
 from aplysia import InputError
+from aplysia.boards import designs
 from aplysia.sim.executor.worker import Outcome
 from aplysia.sim.regress.run import select
 from aplysia.sim.regress.stand import Verdict
@@ -51,14 +55,21 @@ def test_an_empty_bin_is_a_miss(monkeypatch, hole):
     assert passed == (hole is None) == ("No case hit `temperon.edge.top`" not in text)
 
 
-def test_the_soak_goes_on_to_a_billion_cycles_and_stops_at_a_mismatch(monkeypatch):
-    text, passed = soak.run(Canned(lambda job: Verdict(checked=2_000_000)))
-    assert passed and "1,000,000,000" in text
-    monkeypatch.setattr(stage, "_sources", lambda: "edited")
-    text, passed = soak.run(
-        Canned(lambda job: Verdict("mismatch" if job.seed == 12 else "", checked=2_000_000))
-    )
-    assert not passed and "`temperon.long-12`: mismatch" in text
+def test_the_soak_gives_every_design_200_million_cycles():
+    planned = collections.Counter()
+    for subject in soak.SUBJECTS:
+        planned[subject.suite, subject.design.get("reward")] += subject.cycles
+    assert {name for name, _ in planned} == set(designs.names()) and min(planned.values()) >= 200_000_000
+
+
+@pytest.mark.parametrize(("wrong", "seeds"), [(None, 4), (1, 2)])
+def test_the_soak_goes_on_until_it_has_its_cycles_and_stops_at_a_mismatch(monkeypatch, wrong, seeds):
+    def play(case, limit):
+        return Verdict("mismatch" if case.test.endswith(f"seed {wrong}") else "", checked=30)
+
+    monkeypatch.setattr(soak, "Stand", lambda *_: contextlib.nullcontext(types.SimpleNamespace(play=play)))
+    tally = soak.soak(soak.SUBJECTS[0]._replace(cycles=100))
+    assert tally[:2] == (seeds, 30 * seeds) and ("seed 1: mismatch" in tally.failure) == bool(wrong)
 
 
 def test_verilators_counts_are_read_for_the_hardware_alone():
