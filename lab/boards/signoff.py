@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aplysia.boards import catalog
+from aplysia.boards.board import Board
 from aplysia.boards.build import Build
 from aplysia.boards.designs import AnyDesign, Work
 from aplysia.boards.estimate import estimate
@@ -27,7 +28,7 @@ LUT_TOLERANCE = 0.15
 
 
 class Target(NamedTuple):
-    """A rate that a preset must reach at the median of its routed clocks."""
+    """A rate that a preset must reach at the median of its routed clocks. Each of those must meet its own."""
 
     board: str
     processor: str
@@ -60,18 +61,24 @@ class Result(NamedTuple):
         return self.work.rates(statistics.median(self.fmax_mhz))[name]
 
 
-def build_preset(name: str, processor: str) -> Result | None:
+def presets(board: Board) -> Iterator[tuple[str, AnyDesign, float]]:
+    """Each preset's label, design and clock. That of a variant is labelled with its switch."""
+    for name, preset in board.presets.items():
+        yield name, requested(name, preset.params), preset.mhz
+        for switch, other in preset.variants:
+            yield f"{name} --{switch}", requested(name, {**other.params, switch: True}), other.mhz
+
+
+def build_preset(board: Board, processor: str, design: AnyDesign, mhz: float) -> Result | None:
     """Build a preset, with more seeds if it has a target. A Vivado project has no result."""
-    board = catalog.find(name)
-    preset = board.presets[processor]
-    design = requested(processor, preset.params)
+    name = board.name
     with tempfile.TemporaryDirectory() as folder:
         figures = build(design, board, placement_seed=SEEDS[0], out=Path(folder))
     if not isinstance(board.family, OpenFamily):
         return None
     clocks = [figures["fmax_mhz"]]
     if any((name, processor) == target[:2] for target in TARGETS):
-        job = Build(design, board, preset.mhz)
+        job = Build(design, board, mhz)
         clocks += [job.route(seed).fmax_mhz for seed in SEEDS[1:]]
     used = Resources(*(figures[field] for field in Resources._fields))
     estimated = estimate(design, board.family, board.capacity.block_rams).used
@@ -81,9 +88,12 @@ def build_preset(name: str, processor: str) -> Result | None:
 
 
 def faults(results: Sequence[Result]) -> Iterator[str]:
-    """Each target that is missed, and each estimate that is out."""
+    """Each clock or target that is missed, and each estimate that is out."""
     for result in results:
         used, estimated, where = result.used, result.estimated, f"{result.processor} on {result.board}"
+        for seed, mhz in zip(SEEDS, result.fmax_mhz, strict=False):
+            if mhz < result.clock_mhz:
+                yield f"{where}: placement seed {seed} reaches {mhz:.1f} MHz of {result.clock_mhz:.1f}"
         if estimated.block_rams != used.block_rams or abs(estimated.luts / used.luts - 1) > LUT_TOLERANCE:
             yield f"{where}: the estimate is {estimated}, but the build takes {used}"
     for target, result in _with_targets(results):
@@ -96,15 +106,8 @@ def write_tables(page: Path, results: Sequence[Result]) -> None:
     header = ["Board", "Design", "LUTs", "Estimate", "Block RAMs", "Multipliers", "Clock, MHz", "Routed, MHz"]
     header += ["Rate a second", "Million synapse ops/s"]
     fill(page, "presets", table(header, map(_preset_row, results)))
-    header = [
-        "Design",
-        "Routed by seed, MHz",
-        "Cycles",
-        "Target a second",
-        "Reached",
-        "Synapse ops/s per LUT",
-    ]
-    fill(page, "targets", table(header, (_target_row(*pair) for pair in _with_targets(results))))
+    header = ["Design", "Clock, MHz", "Routed by seed, MHz", "Cycles", "Synapse ops/s per LUT"]
+    fill(page, "targets", table(header, (_target_row(result) for _, result in _with_targets(results))))
 
 
 def _preset_row(result: Result) -> list[object]:
@@ -119,13 +122,13 @@ def _preset_row(result: Result) -> list[object]:
     ]
 
 
-def _target_row(target: Target, result: Result) -> list[object]:
+def _target_row(result: Result) -> list[object]:
     return [
-        f"{target.processor} on `{target.board}`",
+        f"{result.processor} on `{result.board}`",
+        f"{result.clock_mhz:.4g}",
         ", ".join(f"{mhz:.1f}" for mhz in result.fmax_mhz),
         f"{result.work.cycles:,} for {result.work.done:,} {result.work.unit}",
-        f"{target.least:,.0f} {target.rate.removesuffix('_per_second').replace('_', ' ')}",
-        *(round(result.rate(target.rate)), round(result.rate("synapse_ops_per_second") / result.used.luts)),
+        round(result.rate("synapse_ops_per_second") / result.used.luts),
     ]
 
 
@@ -136,13 +139,13 @@ def _with_targets(results: Sequence[Result]) -> list[tuple[Target, Result]]:
 def main(page: Path) -> int:
     """Returns 1 if a preset fails to build, misses its target or is misjudged by the estimate."""
     results, problems = [], []
-    for name in catalog.names():
-        for processor in catalog.find(name).presets:
-            print(f"building {processor} for {name}", flush=True)
+    for board in map(catalog.find, catalog.names()):
+        for label, design, mhz in presets(board):
+            print(f"building {label} for {board.name}", flush=True)
             try:
-                results.append(build_preset(name, processor))
+                results.append(build_preset(board, label, design, mhz))
             except Failure as failure:
-                problems.append(f"{processor} on {name}: {failure}")
+                problems.append(f"{label} on {board.name}: {failure}")
     routed = [result for result in results if result]
     write_tables(page, routed)
     problems += faults(routed)

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from aplysia.boards import catalog
 from aplysia.boards.designs import Work, choose
 from aplysia.boards.families import Resources
 from aplysia.golden.errors import InputError
-from aplysia.lab.boards.signoff import Result, faults, write_tables
+from aplysia.lab.boards.signoff import Result, faults, presets, write_tables
 
 USED = Resources(1000, 20, 8)
 GOOD = Result(
@@ -26,6 +27,16 @@ def test_a_target_is_judged_at_the_median_clock():
     assert not list(faults([GOOD]))
     [fault] = faults([GOOD._replace(fmax_mhz=[90, 200, 119])])
     assert "1,487,500 of 1,500,000" in fault
+
+
+def test_every_placement_seed_must_meet_the_clock():
+    [fault] = faults([GOOD._replace(fmax_mhz=[200, 89.9, 200])])
+    assert "seed 2 reaches 89.9 MHz of 90.0" in fault
+
+
+def test_a_variants_preset_is_built_too():
+    designs = {label: design.params for label, design, _ in presets(catalog.find("icebreaker"))}
+    assert designs["temperon --reward"].reward and designs["temperon --reward"].cells == 32
 
 
 @pytest.mark.parametrize("estimated", [Resources(1160, 20, 8), Resources(840, 20, 8), Resources(1000, 21, 8)])
