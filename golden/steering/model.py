@@ -1,14 +1,17 @@
 """The steering design, a step at a time."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from aplysia.golden.lilarti.fast import PassModel
+from aplysia.golden.jit import inline, jit
+from aplysia.golden.lilarti.fast import PassModel, learn, present
+from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.runner import Runner
 from aplysia.golden.steering import pupil
-from aplysia.golden.steering.params import MOVES, PATTERNS, SENSES, WORLD, SteeringParams
+from aplysia.golden.steering.params import MOVES, PATTERNS, WORLD, SteeringParams
 from aplysia.golden.temperon import fast
 from aplysia.golden.temperon.formats import STOP
 from aplysia.golden.temperon.state import Record, State
@@ -46,64 +49,109 @@ class SteeringRunner(Runner, Protocol):
         """The net and the state as they are now."""
 
 
+class _Pupil(PassModel):
+    def parts(self) -> tuple[Any, ...]:
+        """What `_ask_lilarti` takes. As constants, the settings would have Numba compile `learn` anew."""
+        settings = pupil.ATTEMPTS, pupil.CRITERION == Criterion.RECOGNIZE
+        return self.state, self._examples, self._outputs, settings
+
+
+class _Other(fast.Model):
+    def parts(self, steps: int) -> tuple[Any, ...]:
+        """The arguments of the model's own loop for one step, which will be taken that many times."""
+        self._state.step += steps
+        outputs = self._state.outputs = self._state.outputs.astype(np.bool_)
+        pose, record = np.array(self._state.pose, np.int32), Record.empty(self._params, 1)
+        return (
+            self._network,
+            None,
+            self._world,
+            outputs.view(np.uint8),
+            pose,
+            self._state.dot,
+            0,
+            True,
+            record,
+        )
+
+
+@inline
+def _ask_lilarti(parts: tuple[Any, ...], senses: int) -> tuple[int, int]:
+    """Show LILARTI the senses and the teacher's advice. Returns its move and the passes that it made."""
+    net, examples, outputs, settings = parts
+    passes = learn(net, present(net, examples[senses]), *settings)
+    if passes:
+        present(net, examples[senses])
+    move, best = STOP, 0
+    for number in range(len(MOVES)):
+        move, best = pupil.contest(move, best, MOVES[number], int(net.output[outputs[number]]))
+    return move, passes
+
+
+@inline
+def _ask_temperon(parts: tuple[Any, ...], senses: int) -> int:
+    """Take a step. As in the thesis, the turtle acts on the outputs from before it."""
+    network, _, _, was_on, _, _, _, _, record = parts
+    action = int(was_on[0]) | int(was_on[1]) << 1
+    for number in range(len(record.senses[0])):
+        record.senses[0, number] = senses >> number & 1
+    fast._run(*parts)
+    for source in range(len(network.stimulated)):  # which counts from the first step of a run
+        network.stimulated[source] -= 1
+    for cell in range(len(was_on)):
+        was_on[cell] = record.outputs[0, cell]
+    return action
+
+
+@inline
+def _move(pose: NDArray[np.int32], at: int, action: int) -> None:
+    pose[at], pose[at + 1], pose[at + 2] = move_turtle(
+        int(pose[at]), int(pose[at + 1]), int(pose[at + 2]), action
+    )
+
+
+@jit
+def _steer(
+    lilarti: tuple[Any, ...],
+    temperon: tuple[Any, ...],
+    world: World,
+    pose: NDArray[np.int32],
+    dot: tuple[int, int],
+    rows: Steps,
+) -> None:
+    for step in range(len(rows.passes)):
+        first = rows.senses[step, 0] = senses_of(world, pose, 0, dot[0], dot[1])
+        second = rows.senses[step, 1] = senses_of(world, pose, 1, dot[0], dot[1]) // PATTERNS
+        move, rows.passes[step] = _ask_lilarti(lilarti, first)
+        _move(pose, 0, move)
+        _move(pose, 3, _ask_temperon(temperon, second))
+        for at in range(len(pose)):
+            rows.pose[step, at // 3, at % 3] = pose[at]
+
+
 class Model(SteeringRunner):
     """Runs the steering design in software, on the two processors' models."""
 
     def __init__(self, params: SteeringParams) -> None:
-        self._lilarti, self._temperon = PassModel(), fast.Model(params.temperon)
-        self._world, self._record = World.of(WORLD), Record.empty(params.temperon, 1)
-        self._bits = np.arange(PATTERNS)[:, None] >> np.arange(len(SENSES)) & 1
+        self._lilarti, self._temperon, self._world = _Pupil(), _Other(params.temperon), World.of(WORLD)
 
     def load(self, net: Net, state: State) -> None:
         self._lilarti.load(net)
         self._temperon.load(state)
-        self._on, self._motors = pupil.all_on(net), state.outputs[:2].tolist()
+        self._on = pupil.all_on(net)
         self.advise(np.full(PATTERNS, STOP))
 
     def place(self, pose: Ints, dot: tuple[int, int]) -> None:
-        self._pose, self._dot = np.array(pose, np.int32), dot
+        self._pose, self._dot = np.array(pose, np.int32).ravel(), (int(dot[0]), int(dot[1]))
 
     def advise(self, teacher: Ints) -> None:
         masks = np.array([pupil.sensors(senses, advice) for senses, advice in enumerate(teacher.tolist())])
         self._lilarti.store(self._on * (masks[:, None] >> np.arange(len(self._on)) & 1))
-        self._known: dict[int, int] = {}
-        self._silent = teacher == STOP
 
     def run(self, steps: int) -> Steps:
         rows = Steps(*(np.zeros((steps, *shape), np.int64) for shape in ((2, 3), (2,), ())))
-        pose, flat = self._pose, self._pose.reshape(-1)
-        for step in range(steps):
-            first = senses_of(self._world, flat, 0, *self._dot)
-            second = senses_of(self._world, flat, 1, *self._dot) // PATTERNS
-            move, rows.passes[step] = self._ask_lilarti(first)
-            for number, action in enumerate((move, self._ask_temperon(second))):
-                x, y, heading = pose[number].tolist()
-                pose[number] = move_turtle(x, y, heading, action)
-            rows.pose[step], rows.senses[step] = pose, (first, second)
+        _steer(self._lilarti.parts(), self._temperon.parts(steps), self._world, self._pose, self._dot, rows)
         return rows
 
     def read(self) -> tuple[Net, State]:
         return self._lilarti.read(), self._temperon.state().copy()
-
-    def _ask_lilarti(self, senses: int) -> tuple[int, int]:
-        """Show LILARTI the senses and the teacher's advice. Returns its move and the passes that it made."""
-        if senses in self._known:  # only a pass changes the net, and so its answers
-            return self._known[senses], 0
-        example = np.array([senses])
-        passes = int(self._lilarti.teach(example, pupil.ATTEMPTS, pupil.CRITERION)[0])
-        move, best = STOP, 0
-        for rival, output in zip(MOVES, self._lilarti.present(example)[0].tolist(), strict=True):
-            move, best = pupil.contest(move, best, rival, output)
-        if passes:
-            self._known = {}
-        elif self._silent[senses]:  # a lesson counts towards the net's success even if it needs no pass
-            self._known[senses] = move
-        return move, passes
-
-    def _ask_temperon(self, senses: int) -> int:
-        """Take a step. As in the thesis, the turtle acts on the outputs from before it."""
-        low, high = self._motors
-        self._record.senses[0] = self._bits[senses]
-        self._temperon.run(self._record, replay=True)
-        self._motors = self._record.outputs[0, :2].tolist()
-        return int(low | high << 1)
