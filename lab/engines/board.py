@@ -12,9 +12,10 @@ from aplysia.golden.errors import Failure, InputError
 from aplysia.lab.engines import Engine, EngineOptions
 
 SIMULATED = "sim://"
-"""By itself, a port with a simulated board that holds whichever design is asked for."""
-SIMULATED_CORE = f"{SIMULATED}classifier"
-"""One that holds the classifier core of whichever network is asked for."""
+"""By itself, a port with a simulated board that holds whichever design is asked for.
+
+Followed by a design's name and no parameters, it holds whichever design of that name is asked for.
+"""
 
 
 @dataclass(unsafe_hash=True)
@@ -41,29 +42,30 @@ class OnBoard(Engine):
             on_failure.pop_all()
         return link
 
+    @property
+    def _made_to_order(self) -> bool:
+        return self.port.startswith(SIMULATED) and "?" not in self.port
+
     def sizes(self, kind: type[AnyDesign], chosen: Mapping[str, Any]) -> dict[str, Any]:
-        if self.port in (SIMULATED, SIMULATED_CORE):
-            return dict(chosen)
-        with ExitStack() as cleanup:
-            link = self._reserved or cleanup.enter_context(closing(self.attach()))
+        with self.reserved():
+            if (link := self._reserved) is None:
+                return dict(chosen)
             if not isinstance(held := held_design(link), kind):
                 raise _wrong_design(link, f"it holds {held}, not a {kind.name}")
-        own = {name: getattr(held.params, name) for name in kind.sizes}
-        # Lanes for other cells would only hide the real cause behind a bad size.
-        suits = "cells" not in own or chosen.get("cells", own["cells"]) in (own["cells"], [own["cells"]])
-        return (own if suits else {}) | dict(chosen)
+            own = {name: getattr(held.params, name) for name in kind.sizes}
+            for name, size in own.items():
+                if chosen.get(name, size) not in (size, [size]):  # a sweep gives lists
+                    raise _wrong_design(link, f"it holds {held}, not one with {name}={chosen[name]}")
+        return own | dict(chosen)
 
     def holds(self, kind: type[AnyDesign]) -> bool:
         with self.reserved():
-            return (
-                self.port == SIMULATED_CORE
-                if self._reserved is None
-                else self._reserved.identity.processor == kind.name
-            )
+            link = self._reserved
+            return kind.name == (link.identity.processor if link else self.port.removeprefix(SIMULATED))
 
     @contextmanager
     def reserved(self) -> Iterator[None]:
-        if self._reserved or self.port in (SIMULATED, SIMULATED_CORE):
+        if self._reserved or self._made_to_order:
             yield
             return
         self._reserved = self.attach()
@@ -80,7 +82,7 @@ class OnBoard(Engine):
         if port.startswith(SIMULATED):
             from aplysia.sim.protocol_sim import url
 
-            if port == SIMULATED or (port == SIMULATED_CORE and design and design.name == "classifier"):
+            if port == SIMULATED or (design and port == SIMULATED + design.name):
                 port = url(design or choose("temperon", {}))
         link, self._reserved = self._reserved or connect(port, self.baud), None
         with ExitStack() as on_failure:
