@@ -4,7 +4,6 @@ import gzip
 import math
 import unicodedata
 import warnings
-import zipfile
 import zlib
 from collections.abc import Iterable
 from io import BufferedIOBase
@@ -19,7 +18,7 @@ from aplysia.lab.data import media, roles
 from aplysia.lab.data.encoding import column_names, encode, fitted, named_inputs, width
 from aplysia.lab.data.recipe import Examples, Recipe, check_size
 from aplysia.lab.data.table.column import LARGEST, TEXT, Column
-from aplysia.lab.files import Archive
+from aplysia.lab.files import Archive, named
 
 Reals = NDArray[np.float64]
 
@@ -160,7 +159,7 @@ def read_arrays(path: Path, labelled: bool, like: Recipe | None = None) -> Examp
         )
     labels = None if y is None else _label_names(path, y, len(x))
     origins = [f"{path}, example {number}" for number in range(1, len(x) + 1)]
-    try:
+    with named(path):
         if x.ndim == 2 and (like is None or like.kind != "image"):
             values, recipe = table_of(x, label) if like is None else (values_like(like, x), like)
             if values.shape[1] != recipe.size:
@@ -174,8 +173,6 @@ def read_arrays(path: Path, labelled: bool, like: Recipe | None = None) -> Examp
                 raise InputError("it holds images, and the net takes none")
             images = media.fitted_planes(images, like.shape, like.colour)
             notes = [f"its pictures of {rows} x {columns} pixels are resized"]
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return Examples(images.reshape(len(x), -1), labels, origins, recipe, notes=notes, white=white)
 
 
@@ -205,16 +202,12 @@ def _label_names(path: Path, y: NDArray[Any], examples: int) -> list[str]:
 
 
 def _npz(path: Path, labelled: bool) -> tuple[NDArray[Any], NDArray[Any] | None, str]:
-    try:
-        with zipfile.ZipFile(path) as file:
-            names = {name.removesuffix(".npy").lower(): name.removesuffix(".npy") for name in file.namelist()}
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{path}: not a whole .npz file ({error})") from None
+    archive = Archive(path)
+    names = {name.lower(): name for name in archive.names()}
     if "x" not in names or (labelled and "y" not in names):
         raise InputError(
             f"{path}: it needs the arrays `x` and `y`, but has {', '.join(names.values())[:200]}"
         )
-    archive = Archive(path)
     with archive.entry(names["x"]) as (_, shape, _, _):
         check_size(path, 1, math.prod(shape))
     return archive.array(names["x"]), archive.array(names["y"]) if "y" in names else None, "y"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from aplysia.golden.errors import InputError
+from aplysia.lab.files import named
 
 PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm"}
 RECORDINGS = {".wav", ".flac", ".ogg", ".mp3"}
@@ -120,10 +121,8 @@ def read_spectrum(path: Path, shape: tuple[int, int], top: float) -> NDArray[np.
         if sound.frames * sound.channels > MAX_SAMPLES:
             raise InputError(f"{path}: longer than the limit of {MAX_SAMPLES:,} samples; cut it into pieces")
         samples, rate = sound.read(dtype="float32", always_2d=True).mean(axis=1), sound.samplerate
-    try:
+    with named(path):
         return spectrum(samples, rate, shape, top)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def spectrum(

@@ -40,6 +40,10 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _LAST_ROWS = 12
+_FEWEST_COUNTED = 5
+"""So many rows that run 1, 2, 3 are numbered, not measured."""
+_MOST_PLAIN_CODES = 5
+"""A last column of more small numbers than this is as likely to count something as to name classes."""
 
 
 def _heading(column: Column) -> str:
@@ -109,6 +113,8 @@ def numbering(column: Column) -> bool | None:
         return True if distinct or (steps >= 0).all() else None
     if _PERHAPS_ID.fullmatch(heading) and distinct:
         return True if ordered or counts else None if enough else False
+    if counts and values[0] in (0, 1) and (steps == 1).all() and len(values) >= _FEWEST_COUNTED:
+        return True
     shuffled = len(values) >= 2 * FEW and not ordered
     if counts and enough and (values.min() in (0, 1) or not column.heading or shuffled):
         return True
@@ -136,7 +142,7 @@ def no_input(column: Column, headed: bool) -> str | None:
             return "it is empty"
         return "it numbers the rows" if numbering(column) else None
     counts = column.counts
-    if 2 * sum(n for word, n in counts.items() if _DATE.fullmatch(word)) > counts.total():
+    if 2 * sum(bool(_DATE.fullmatch(word)) for word in counts) > len(counts):
         return "it holds dates or times"
     if len(counts) == 1 and counts.total() == len(column):
         return "it never varies"
@@ -212,6 +218,8 @@ def find_label(columns: Sequence[Column], headed: bool) -> Column:
         return rivals[0]
     if not rivals and not few and not _sorts(last):
         rivals = list(filter(_sorts, usable))
+        if not rivals and last.numeric and count > _MOST_PLAIN_CODES:
+            rivals = [column for column in usable if not column.numeric and _classes(column)]
     if not rivals and (few or _names_classes(last)):
         return last
     rivals = rivals or [column for column in usable if _names_classes(column)]

@@ -34,6 +34,15 @@ ABOUT = "aplysia"
 
 
 @contextmanager
+def named(place: object) -> Iterator[None]:
+    """A block whose `InputError` starts with the `place` of the fault, such as a file, if there is one."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else error) from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name beside `path`, with the same suffix, which becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -149,10 +158,14 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    def names(self) -> list[str]:
+        """Those of its arrays."""
+        with self._open() as archive:
+            return [name.removesuffix(".npy") for name in archive.namelist()]
+
     def has(self, name: str) -> bool:
         """Whether it holds such an array."""
-        with self._open() as archive:
-            return f"{name}.npy" in archive.namelist()
+        return name in self.names()
 
     @contextmanager
     def entry(self, name: str) -> Iterator[tuple[Any, tuple[int, ...], bool, np.dtype[Any]]]:

@@ -9,7 +9,7 @@ import itertools
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 from aplysia.golden.errors import InputError
 from aplysia.lab.data.recipe import Choices, check_size
 from aplysia.lab.data.table.cells import evident_mark, is_number
-from aplysia.lab.data.table.column import TEXT, Column
+from aplysia.lab.data.table.column import TEXT, Column, plain_numbers
 from aplysia.lab.data.table.header import Row, Top, extent, usual
 from aplysia.lab.data.table.workbook import WORKBOOKS, read_sheet
-from aplysia.lab.files import open_text
+from aplysia.lab.files import named, open_text
 
 MAX_LINE = 4_000_000
 """The most characters in one line."""
@@ -29,6 +29,14 @@ _MARKS = {"point": ".", "comma": ","}
 _SEPARATORS = "\t;|, "
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 100_000
 _BLOCK_CELLS = 1 << 16
+
+
+class _Block(NamedTuple):
+    """Some rows: their numbers, their text, and each column's `plain_numbers`."""
+
+    rows: list[int]
+    cells: NDArray[Any]
+    numbers: list[Any]
 
 
 class Table:
@@ -54,10 +62,8 @@ class Table:
             lines = self._first_lines()
             self._separator = max(_SEPARATORS, key=lambda separator: self._fit(lines, separator))
             sample = list(self._split(lines, self._separator))
-        try:
+        with named(path):
             start, header = Top(sample, known).find(names, choices.header) if sample else (0, None)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
         body = [cells for _, cells in sample[start:] if cells != header]
         if not body:
             raise InputError(f"{path}: it has no rows of data")
@@ -86,25 +92,35 @@ class Table:
         blocks, rows = [], 0
         for block in self._blocks(most_rows):
             blocks.append(block)
-            check_size(self.path, rows := rows + len(block[0]), self.width - 1 or 1)
+            check_size(self.path, rows := rows + len(block.rows), self.width - 1 or 1)
         return self._columns(blocks)
 
     def blocks(self) -> Iterator[list[Column]]:
         """The same a few rows at a time, which for a text file takes constant memory."""
         return (self._columns([block]) for block in self._blocks(None))
 
-    def _columns(self, blocks: list[tuple[list[int], NDArray[Any]]]) -> list[Column]:
-        rows = np.concatenate([numbers for numbers, _ in blocks])
-        cells = (np.concatenate([grid[:, n] for _, grid in blocks]) for n in range(self.width))
-        return [
-            Column.of(heading, place, self.source, rows, next(cells), self._mark, self._missing)
-            for place, heading in enumerate(self.header or [""] * self.width, 1)
-        ]
+    def _columns(self, blocks: list[_Block]) -> list[Column]:
+        rows, columns = np.concatenate([block.rows for block in blocks]), []
+        for n, heading in enumerate(self.header or [""] * self.width):
+            cells, parts = np.concatenate([b.cells[:, n] for b in blocks]), [b.numbers[n] for b in blocks]
+            numbers = None if any(part is None for part in parts) else np.concatenate(parts)
+            columns.append(
+                Column.of(heading, n + 1, self.source, rows, cells, self._mark, self._missing, numbers)
+            )
+        return columns
 
-    def _blocks(self, most_rows: int | None) -> Iterator[tuple[list[int], NDArray[Any]]]:
-        rows = itertools.islice(self._rows(), most_rows)
-        while block := list(itertools.islice(rows, max(64, _BLOCK_CELLS // self.width))):
-            yield [row for row, _ in block], np.array([cells for _, cells in block], TEXT)
+    def _blocks(self, most_rows: int | None) -> Iterator[_Block]:
+        rows, width = itertools.islice(self._rows(), most_rows), self.width
+        while True:
+            # One flat list, since a list for each row would keep the garbage collector busy.
+            places, texts = [], []
+            for row, cells in itertools.islice(rows, max(64, _BLOCK_CELLS // width)):
+                places.append(row)
+                texts += cells
+            if not places:
+                return
+            numbers = [plain_numbers(texts[n::width], self._mark) for n in range(width)]
+            yield _Block(places, np.array(texts, TEXT).reshape(-1, width), numbers)
 
     def _rows(self) -> Iterator[Row]:
         """Every row of data, with exactly `width` cells."""

@@ -12,7 +12,7 @@ NO_WORD = {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NU
 _NO_NUMBER = re.compile(
     r"|[-\u2013\u2014.?*_/]+|[#<]?n[./]?[ad][.>]?|-?nan|nat|null|nil|none|missing|unknown|\\n|#[a-z/0]+[!?]"
 )
-_SAMPLE_CELLS = 5000
+_SAMPLE_CELLS, _VOTES = 5000, 500
 _FLAGS = {"true": 1.0, "false": 0.0}
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")
 """1,234 and 1.234 may each be a thousand or about one."""
@@ -29,12 +29,15 @@ def is_missing(cell: str) -> bool:
     return bool(_NO_NUMBER.fullmatch(cell.casefold()))
 
 
+def _signed(cell: str) -> str:
+    """In lower case, with a plain minus for a typeset one or for an accountant's brackets."""
+    cell = cell.lower().replace("\N{MINUS SIGN}", "-")
+    return f"-{cell[1:-1]}" if cell.startswith("(") and cell.endswith(")") else cell
+
+
 def number(cell: str, mark: str) -> float | None:
     """The value of a cell whose decimal mark is `mark`, or None if it is not a number."""
-    cell = cell.lower().replace("\N{MINUS SIGN}", "-")
-    if cell.startswith("(") and cell.endswith(")"):  # as accountants write a negative
-        cell = f"-{cell[1:-1]}"
-    if not _NUMBER[mark].fullmatch(cell):
+    if not _NUMBER[mark].fullmatch(cell := _signed(cell)):
         return _FLAGS.get(cell)
     value = float(re.sub(r"^[+-]-", "-", re.sub(rf"[^\d{mark}e+-]", "", cell)).replace(mark, "."))
     return value / 100 if cell.endswith("%") else value
@@ -62,9 +65,9 @@ def value_of(cell: str, mark: str | None) -> float:
 def evident_mark(rows: Iterable[list[str]], separator: str) -> str | None:
     """The decimal mark that the cells show, or else that the separator suggests."""
     marked = (cell for cells in rows for cell in cells if "." in cell or "," in cell)
-    cells = set(itertools.islice(marked, _SAMPLE_CELLS))
-    readable = ([mark for mark in ".," if number(cell, mark) is not None] for cell in cells)
-    if votes := Counter(marks[0] for marks in readable if len(marks) == 1):
+    cells = dict.fromkeys(itertools.islice(marked, _SAMPLE_CELLS))
+    readable = ([mark for mark in ".," if _NUMBER[mark].fullmatch(cell)] for cell in map(_signed, cells))
+    if votes := Counter(itertools.islice((marks[0] for marks in readable if len(marks) == 1), _VOTES)):
         return max(".,", key=lambda mark: votes[mark])
     seen = {"," if "," in cell else "." for cell in cells if _EITHER_MARK.fullmatch(cell)}
     suggested = "," if separator == ";" else "."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -43,24 +44,27 @@ class Column:
         cells: NDArray[Any],
         mark: str | None = ".",
         missing: Sequence[str] = (),
+        numbers: NDArray[np.float64] | None = None,
     ) -> "Column":
-        """From cells that are text, or else floats. `missing` has further spellings of a gap."""
-        numbers, wordy = cells, np.zeros(len(cells), bool)
-        if cells.dtype == TEXT:
+        """From cells that are text, or else floats. `missing` has further spellings of a gap.
+
+        A caller that has the `plain_numbers` of the text can give them as `numbers`.
+        """
+        wordy = np.zeros(len(cells), bool)
+        if cells.dtype != TEXT:
+            numbers = cells
+        elif numbers is None:
             texts = cells.tolist()
-            try:
-                numbers = _plain_numbers(texts, mark)
-            except ValueError:
-                values = {text: value_of(text, mark) for text in set(texts)}
-                words = {text for text, value in values.items() if value != value and not is_missing(text)}
-                if len(named := values.keys() - NO_WORD) > 1 and all(map(is_missing, named)):
-                    words = named  # with no number beside them, `none` and `unknown` are two categories
-                numbers = np.array([values[text] for text in texts])
-                wordy = np.array([text in words for text in texts])
+            values = {text: value_of(text, mark) for text in set(texts)}
+            words = {text for text, value in values.items() if value != value and not is_missing(text)}
+            if len(named := values.keys() - NO_WORD) > 1 and all(map(is_missing, named)):
+                words = named  # with no number beside them, `none` and `unknown` are two categories
+            numbers = np.array([values[text] for text in texts])
+            wordy = np.array([text in words for text in texts])
         if missing:
             gaps = np.isin(numbers, [value_of(text, ".") for text in missing])
             if cells.dtype == TEXT:
-                gaps |= [text in missing for text in texts]
+                gaps |= [text in missing for text in cells.tolist()]
                 cells = np.where(gaps, "", cells)
             numbers, wordy = np.where(gaps, np.nan, numbers), wordy & ~gaps
         return cls(heading, place, source, rows, cells, numbers, wordy, mark)
@@ -85,7 +89,7 @@ class Column:
         """The numbers, without the gaps."""
         return np.asarray(self.numbers[~np.isnan(self.numbers)])
 
-    @property
+    @cached_property
     def whole(self) -> bool:
         """Whether none of its numbers has a fraction."""
         return bool(np.array_equal(self.numbers, np.rint(self.numbers), equal_nan=True))
@@ -123,10 +127,10 @@ class Column:
         return InputError(f"{self.source}, row {self.rows[index]}, column {self.place}{name}: {cause}")
 
 
-def _plain_numbers(texts: list[str], mark: str | None) -> NDArray[np.float64]:
-    """The quick way, which raises ValueError unless every cell is a number as Python writes them."""
+def plain_numbers(texts: list[str], mark: str | None) -> NDArray[np.float64] | None:
+    """The quick way, for when every cell is a number as Python writes them."""
     whole = "".join(texts)
-    if "_" in whole or (mark != "." and "." in whole):
-        raise ValueError
-    plain = [text.replace(",", ".") for text in texts] if mark == "," else texts
-    return np.fromiter(map(float, plain), np.float64, len(texts))
+    if "_" not in whole and (mark == "." or "." not in whole):
+        with suppress(ValueError):
+            return np.array([text.replace(",", ".") for text in texts] if mark == "," else texts, np.float64)
+    return None

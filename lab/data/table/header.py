@@ -44,7 +44,8 @@ class Top:
     def find(self, names: Collection[str], headed: bool | None) -> tuple[int, list[str] | None]:
         """The index of the first row of data, and the header. A row that has all `names` is the header."""
         rows, wanted = [cells for _, cells in self._rows[:_MOST_ABOVE]], {n.strip().casefold() for n in names}
-        wide = [n for n, cells in enumerate(rows) if sum(map(bool, cells)) > self._filled // 2] or [0]
+        wide = [n for n, cells in enumerate(rows) if sum(map(bool, cells)) > self._filled // 2]
+        wide = [n for n in wide if not rows[n][0].lower().startswith("@attribute")] or [0]  # as Weka writes
         first = next((n for n in wide if self._like_data(n)), None)
         above = [n for n in wide if first is None or n < first] if self._numeric else []
         worded = [n for n in above if self._words(n) > self._numbers(n) and not self._recurs(n)]

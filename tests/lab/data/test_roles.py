@@ -61,6 +61,7 @@ SAME = {
     "label between": TREES[["a", "tree", "b"]].rename(columns={"tree": "class"}),
     "two rows of headings": "size,,name\n" + csv(TREES),
     "NumPy's header": "# " + csv(TREES, sep=" "),
+    "Weka's header": "@attribute b real\n@attribute tree {ash,elm,oak}\n@data\n" + csv(TREES, header=False),
     "a ruled line": csv(TREES, sep="|").replace("tree\n", "tree\n---|---|---\n"),
     "units": csv(TREES).replace("tree\n", "tree\ncm,cm,-\n"),
     "comments": "# Trees\n# a, b, and the kind\n" + csv(TREES) + "# end\n",
@@ -106,8 +107,9 @@ def test_a_table_of_numbers_alone_has_its_header_and_footer_found(table):
         {"x": np.sort(A)},
         {"NO": (10 * A).round()},
         {"version": np.tile(["1.2.3", "2.0.1"], 30)},
+        {"screen": np.tile(["16:10", "16:10", "4:3"], 20)},
     ],
-    ids=["refractive index", "small index", "whole numbers", "sorted", "nitric oxide", "no date"],
+    ids=["refractive index", "small index", "whole numbers", "sorted", "nitric oxide", "no date", "no time"],
 )
 def test_a_measurement_is_an_input_whatever_its_heading(column):
     assert read_examples(saved(first(**column))).recipe.inputs == (*column, "a", "b")
@@ -128,17 +130,23 @@ def test_a_measurement_is_an_input_whatever_its_heading(column):
         (TREES.assign(y=ROWS % 30), "column 'tree' or column 'y'", {"label": "tree"}, 3),
         (TREES[["tree", "a", "b"]], "though column 'tree' may be; .* --label", {"label": "tree"}, 2),
         (CODED.assign(age=20 + ROWS % 9), "column 'tree' or column 'age'; .* --label", {"label": 3}, 3),
+        (TREES.assign(tree=COLOURS, age=ROWS % 9), "column 'tree' or column 'age'", {"label": 3}, 3),
         (TREES.rename(columns={"tree": "class"}).assign(c=COLOURS), "--label", {"label": "class"}, 5),
         (TREES.set_axis([2, 11.5, "tree"], axis=1), "--header or --no-header", {"header": True}, 2),
         (TREES.assign(a=["<0.1", *A[1:]]), "row 2, column 1 .* --missing", {"missing": "<0.1"}, 3),
         (TREES.assign(a=[f"{a} cm" for a in A]), "cm' is not a number", {"ignore": "a"}, 1),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_two_plausible_readings_stop_and_the_named_option_settles_them(table, question, answer, inputs):
     with pytest.raises(InputError, match=question):
         read_examples(saved(table))
     assert read_examples("data.csv", **answer).values.shape == (60, inputs)
+
+
+def test_a_count_of_a_few_rows_is_no_input():
+    few = first(n=ROWS + 1).head(6).assign(tree=["ash"] * 3 + ["elm"] * 3)
+    assert read_examples(saved(few)).left_out == {"column 'n'": "it numbers the rows"}
 
 
 @pytest.mark.parametrize("label", [None, "tree"])
