@@ -62,18 +62,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     from aplysia.lab.engines import find_engine
+    from aplysia.lab.temperon.wiring import is_wiring
     from aplysia.sim.checker.tools import fastest
 
-    args.engine = args.engine or find_engine("golden" if _is_sparse(args) and not args.waves else fastest())
+    start = args.resume or args.weights
+    args.sparse = args.fan_out is not None or bool(start and is_wiring(start))
+    args.engine = args.engine or find_engine("golden" if args.sparse and not args.waves else fastest())
     args.engine.check(args.waves)
     with args.engine.reserved():
         return _run(args)
-
-
-def _is_sparse(args: Namespace) -> bool:
-    from aplysia.lab.temperon.wiring import is_wiring
-
-    return args.fan_out is not None or is_wiring(args.resume or args.weights)
 
 
 def _run(args: Namespace) -> Report:
@@ -90,7 +87,7 @@ def _run(args: Namespace) -> Report:
     if args.beside:
         open_stream(Archive(args.beside), "pose")  # so that a wrong file starts no run
     senses = recorded_senses(args.senses, params.senses) if args.senses else None
-    usual = min(_STEPS, _SPARSE_WORK // (params.cells * params.lanes)) if _is_sparse(args) else _STEPS
+    usual = min(_STEPS, _SPARSE_WORK // (params.cells * params.lanes)) if args.sparse else _STEPS
     default, most = (senses.shape[0], senses.shape[0]) if senses else (usual, MAX_STEPS)
     steps = whole_number("--steps", default if args.steps is None else args.steps, 1, most)
     netdata = thesis.read_netdata(args.expect, params.cells) if args.expect else None
@@ -98,11 +95,13 @@ def _run(args: Namespace) -> Report:
         raise InputError(f"{args.expect}: it has no step's outputs to compare")
     if args.thesis_files:
         thesis.check_netdata_cells(params.cells)
-        if _is_sparse(args):
+        if args.sparse:
             raise InputError("the thesis's files cannot hold a sparse network")
         if params.senses != 5:
             raise InputError(f"the thesis's files are for 5 senses, not {params.senses}")
     engine, first_outputs = args.engine, state.outputs.copy()
+    if engine.is_hardware:
+        params.check_hardware()  # before a folder is made
 
     names = [results.RUN, *(() if args.no_pictures else results.PICTURES)]
     names += [*(results.THESIS_FILES if args.thesis_files else ()), *(results.WAVES if args.waves else ())]
@@ -116,7 +115,7 @@ def _run(args: Namespace) -> Report:
         results.drop_stale(folder, waves=not args.waves)
     if args.thesis_files:
         results.export(folder, first_outputs)
-    if not args.no_pictures:
+    if recording.steps and not args.no_pictures:
         results.draw(folder, args.beside)
 
     checked = network.cycles_checked
@@ -148,7 +147,7 @@ def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
     if args.lanes == 0:  # which in Python stands for the default
         raise InputError("lanes must be 1 or more")
     design |= {} if args.fan_out is None else {"fan_out": args.fan_out}
-    design = args.engine.sizes(find("sparse" if _is_sparse(args) else "temperon"), design)
+    design = args.engine.sizes(find("sparse" if args.sparse else "temperon"), design)
     if args.resume:
         params, state = read_state(args.resume)
         fixed = [
@@ -158,6 +157,7 @@ def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
         if fixed:
             raise InputError(f"{args.resume} goes on with its own {fixed[0]}, which cannot change")
         params = dataclasses.replace(params, **design)
+        state.reward *= params.has_dot  # which the last move may have earned from a dot that is now gone
         state.check(params)
     else:
         params, state = first_state(

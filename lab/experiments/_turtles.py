@@ -13,8 +13,7 @@ from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Setting
 from aplysia.lab.sweeps.temperon import TemperonTrial
 from aplysia.lab.sweeps.trial import Batch
-from aplysia.lab.temperon.behaviour import Observer
-from aplysia.lab.temperon.tracker import Tracker
+from aplysia.lab.temperon.behaviour import Observer, Tracker
 
 Key = TypeVar("Key")
 Settings = Mapping[str, Any]

@@ -15,7 +15,7 @@ from aplysia.boards import designs
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.temperon.state import MAX_SEED
 from aplysia.lab.engines import Engine, find_engine
-from aplysia.lab.files import read_text
+from aplysia.lab.files import named, read_text
 from aplysia.lab.sweeps.trial import Trial
 
 MAX_CHARACTERS = 20_000
@@ -92,15 +92,11 @@ def make_sweep(table: Mapping[str, Any], folder: Path = Path(), engine: str | En
             f"{count:,} combinations of {len(seeds):,} seeds pass the limit of "
             f"{MAX_POINTS:,} combinations and {MAX_ROWS:,} rows"
         )
-    points = []
+    points, varied = [], [name for name, axis in zip(settings, axes, strict=True) if axis[1:]]
     for values in itertools.product(*axes):
-        try:
-            points.append(Point(values, make_trial(dict(zip(settings, values, strict=True)), folder)))
-        except InputError as error:
-            varied = {
-                name: value for name, value, axis in zip(settings, values, axes, strict=True) if axis[1:]
-            }
-            raise InputError(f"with {in_words(varied)}: {error}" if varied else error) from None
+        point = dict(zip(settings, values, strict=True))
+        with named(varied and f"with {in_words({name: point[name] for name in varied})}"):
+            points.append(Point(values, make_trial(point, folder)))
     return Sweep(settings, points, seeds)
 
 

@@ -57,8 +57,7 @@ class TemperonTrial:
 
     def run(self, seeds: Sequence[int], engine: str | Engine) -> Batch:
         # Numba is slow to import, and only workers need it.
-        from aplysia.lab.temperon.behaviour import Observer
-        from aplysia.lab.temperon.tracker import Tracker
+        from aplysia.lab.temperon.behaviour import Observer, Tracker
 
         observe = Observer(self.steps)
         with Tracker(self.params, self.steps, engine) as tracker:

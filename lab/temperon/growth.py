@@ -10,6 +10,7 @@ from aplysia.golden.sparse.state import EMPTY, SparseRunner, Wiring
 from aplysia.golden.temperon.formats import LEVEL_STEP, WEIGHT_ONE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, State
+from aplysia.lab.temperon import units
 
 
 def _check(params: TemperonParams) -> None:
@@ -51,9 +52,8 @@ def _checked(
         whole_number("source", source, 0, params.sources - 1),
         whole_number("cell", cell, 0, params.cells - 1),
     )
-    limit = params.weight_limit / WEIGHT_ONE
-    if weight is not None and not abs(weight) <= limit:
-        raise InputError(f"a weight must be from {-limit:g} to {limit:g}, not {weight:g}")
+    for _, cause in units.too_large(units.numbers([weight or 0], "weights"), params.weight_limit):
+        raise InputError(cause)
     return place, round((weight or 0) * WEIGHT_ONE)
 
 

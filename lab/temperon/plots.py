@@ -13,6 +13,7 @@ from matplotlib.patches import Circle
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
+from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.formats import NEAR, WEIGHT_ONE, WORLD_ONE
 from aplysia.lab.files import Archive
 from aplysia.lab.files.plots import ACCENT, INK, PAPER, new_figure, save_figure
@@ -43,11 +44,10 @@ def plot_trail(
 
 
 def _draw_trail(axes: Axes, archive: Archive) -> LineCollection:
-    steps, cells = open_stream(archive, "outputs").shape
+    first, steps, cells = _extent(archive)
     poses, stride = _thinned(archive, "pose", _TRAIL_POINTS)
     poses = poses.reshape(len(poses), -1, 3)
     params = read_params(archive)
-    first = int(archive.array("state_step")) - steps
     time = np.repeat(first + stride * np.arange(1, len(poses)), params.turtles)
     segments = np.stack([poses[:-1, :, :2], poses[1:, :, :2]], axis=2).reshape(-1, 2, 2)
     joined = np.abs(segments[:, 1] - segments[:, 0]).max(axis=1) < 0.1  # not across an edge or a long gap
@@ -87,14 +87,13 @@ def _draw_trail(axes: Axes, archive: Archive) -> LineCollection:
 def plot_outputs(run: str | PathLike[str], picture: str | PathLike[str]) -> Path:
     """Draw which cells and senses were on in the first and last steps of the file `run`, into `picture`."""
     archive = Archive(Path(run))
-    steps, cells = open_stream(archive, "outputs").shape
-    first = int(archive.array("state_step")) - steps + 1
+    before, steps, cells = _extent(archive)
     figure = new_figure(11, 5.2)
     grid = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=[3, 1])
     for row, name, colour in ((grid[0], "outputs", INK), (grid[1], "senses", ACCENT)):
         head, tail, width = _ends(archive, name)
-        for axes, part, start in ((row[0], head, first), (row[1], tail, first + steps - len(tail))):
-            extent = (start - 0.5, start + len(part) - 0.5, max(1, width) - 0.5, -0.5)
+        for axes, part, start in ((row[0], head, before), (row[1], tail, before + steps - len(tail))):
+            extent = (start + 0.5, start + len(part) + 0.5, max(1, width) - 0.5, -0.5)
             axes.imshow(
                 part.T,
                 cmap=ListedColormap([PAPER, colour]),
@@ -154,6 +153,14 @@ def _plot_connections(archive: Archive, picture: Path) -> Path:
         axes.set(title=title, xlabel="weight")
     row[0].set(ylabel=f"connections, of {len(before):,} drawn")
     return save_figure(figure, picture)
+
+
+def _extent(archive: Archive) -> tuple[int, int, int]:
+    """How many steps came before a run, and its own steps and cells."""
+    steps, cells = open_stream(archive, "outputs").shape
+    if not steps:
+        raise InputError(f"{archive.path}: it has no steps to draw")
+    return int(archive.array("state_step")) - steps, steps, cells
 
 
 def _thinned(archive: Archive, name: str, most: int, columns: bool = False) -> tuple[NDArray[Any], int]:

@@ -18,7 +18,7 @@ from aplysia.golden.errors import Failure, InputError
 from aplysia.golden.sparse.state import SparseState
 from aplysia.golden.temperon.formats import WEIGHT_ONE
 from aplysia.golden.temperon.state import State
-from aplysia.lab.files import Archive, claimed, refuse_to_replace, replacing
+from aplysia.lab.files import Archive, claimed, named, refuse_to_replace, replacing
 from aplysia.lab.files.streams import Blocks, add_streams, adding, open_stream, rows_per_block
 from aplysia.lab.temperon import units
 from aplysia.lab.temperon.state_files import state_entries
@@ -61,18 +61,21 @@ def record(
     steps: int,
     senses: Iterable[ArrayLike] | None = None,
     force: bool = False,
+    rewards: ArrayLike | None = None,
 ) -> Recording:
     """Run a Temperon and write each step to an `.npz` file as it goes, in constant memory.
 
     The file has `outputs`, `senses`, `pose`, the weights before and after, and the state to resume from. An
     existing file is replaced only with `force`. To replace the turtle's senses, give `senses` as an array
-    with a row for each step, or as blocks of such an array.
+    with a row for each step, or as blocks of such an array. `rewards` then has a number for each step.
 
     Ctrl-C, or a disk that is nearly full, ends the run early and keeps the steps that were taken. So does a
     lost simulator or board, whose `Failure` is raised once the file is whole.
     """
     path, params, width = Path(path), network.params, 3 * network.params.turtles
-    given = [senses] if isinstance(senses, np.ndarray) else senses
+    given: Any = senses
+    if hasattr(given, "shape") or (isinstance(given, list) and given and np.ndim(given[0]) == 1):
+        given = [given]  # one table, not blocks of one
     done, stopped_by, lost = 0, "", None
     with deferred_interrupt() as interrupt, claimed(path.parent, path.name), ExitStack() as files:
         refuse_to_replace([path], force)
@@ -90,7 +93,7 @@ def record(
             tqdm(total=steps, unit=" steps", unit_scale=True, delay=1, leave=False, disable=None) as progress,
         ):
             try:
-                for block in network.blocks(steps, given):
+                for block in network.blocks(steps, given, rewards):
                     outputs.add(block.outputs)
                     sensed.add(block.senses)
                     add_poses(units.real_poses(block.pose))
@@ -160,10 +163,7 @@ def recorded_senses(path: Path, width: int) -> Blocks:
         raise InputError(f"{path}: its `senses` has no steps")
     if senses.shape[1] != width:
         raise InputError(f"{path}: its `senses` has {senses.shape[1]} columns, not {width}")
-    block: NDArray[Any]
     for block in senses.blocks:
-        try:
+        with named(path):
             units.sense_bits(block, width)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
     return open_stream(archive, "senses")

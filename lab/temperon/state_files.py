@@ -13,7 +13,7 @@ from aplysia.golden.sparse.params import SparseParams
 from aplysia.golden.sparse.state import SparseState
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State
-from aplysia.lab.files import ABOUT, Archive, describe, replacing
+from aplysia.lab.files import ABOUT, Archive, describe, named, replacing
 from aplysia.lab.files.streams import add_streams
 
 KIND = "Temperon run"
@@ -57,10 +57,8 @@ def read_state(path: Path) -> tuple[TemperonParams, State]:
     params = read_params(archive)
     kind = SparseState if isinstance(params, SparseParams) else State
     saved: dict[str, Any] = {name: archive.array(f"state_{name}") for name in _saved_fields(params, kind)}
-    try:
+    with named(path):
         kind(**saved).check(params)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     saved |= {name: tuple(saved[name].tolist()) for name in ("pose", "dot")}
     saved |= {name: int(value) for name, value in saved.items() if np.ndim(value) == 0}
     return params, kind(**saved)

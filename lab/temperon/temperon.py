@@ -14,15 +14,14 @@ from aplysia.boards.designs import design_of
 from aplysia.boards.designs.temperon import TemperonDesign
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.sparse.params import SparseParams
-from aplysia.golden.sparse.state import SparseRunner, SparseState
+from aplysia.golden.sparse.state import SparseRunner, SparseState, seeded_wiring
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import MAX_SEED, Record, State, TemperonRunner, random_weights
 from aplysia.lab.engines import Engine, EngineOptions, OnEngine, find_engine
-from aplysia.lab.files import MAX_ARRAY_BYTES, refuse_to_replace
+from aplysia.lab.files import MAX_ARRAY_BYTES, named, refuse_to_replace
 from aplysia.lab.files.streams import rows_per_block
 from aplysia.lab.temperon import growth, units, wiring
 from aplysia.lab.temperon.state_files import read_state, write_state
-from aplysia.lab.temperon.weight_files import read_weights
 from aplysia.sim.twin import salvaged
 
 MAX_STEPS = 10**10
@@ -49,35 +48,39 @@ def first_state(
     **design: Any,
 ) -> tuple[TemperonParams, State]:
     """A design and its state before the first step. Its size follows from `weights`, if they are given."""
-    if "fan_out" in design or wiring.is_wiring(weights):
-        if symmetric:
-            raise InputError("a sparse network cannot have symmetric=True")
-        return wiring.first_sparse_state(weights, seed, decimal, design)
+    seed, is_sparse = whole_number("seed", seed, 0, MAX_SEED), "fan_out" in design
+    if symmetric and (is_sparse or weights is not None):
+        raise InputError("only dense weights that are drawn at random can be made symmetric")
+    if weights is None and is_sparse:
+        sparse = SparseParams(**design)
+        return sparse, SparseState.wired(sparse, seeded_wiring(sparse, seed), seed)
     if weights is None:
         params = TemperonParams(**design)
         return params, State.start(random_weights(params, seed, symmetric), params, seed)
-    if symmetric:
-        raise InputError("only weights that are drawn at random can be made symmetric")
-    is_file = isinstance(weights, str | PathLike)
-    table = read_weights(weights, decimal) if isinstance(weights, str | PathLike) else np.asarray(weights)
-    try:
-        if table.ndim != 2:
-            raise InputError(f"weights must be a table, cells x sources, not of shape {table.shape}")
-        cells, sources = table.shape
-        inferred: dict[str, Any] = {"cells": cells} | (
-            {} if design.get("turtle", True) else {"senses": max(0, sources - cells)}
-        )
-        params = TemperonParams(**inferred | design)
+    path = Path(weights) if isinstance(weights, str | PathLike) else None
+    given: Any = wiring.read_any(path, seed, decimal, design) if path else weights
+    with named(path):
+        table: Any = given if hasattr(given, "tocsc") else units.numbers(given, "weights")
+        if table.ndim != 2 or table.dtype.kind not in "biuf":
+            found = f"{table.dtype} of shape {table.shape}"
+            raise InputError(f"weights must be a table of numbers, cells x sources, not {found}")
+        (cells, sources), is_sparse = table.shape, is_sparse or hasattr(table, "tocsc")
+        senses = {} if design.get("turtle", True) else {"senses": max(0, sources - cells)}
+        design = {"cells": cells} | senses | design
+        params = wiring.sizes_of(design) if is_sparse else TemperonParams(**design)
         if table.shape != (params.cells, params.sources):
-            needed = f"{params.cells} rows of {params.sources} weights"
-            raise InputError(f"{params.cells} cells need {needed}, not {cells} of {sources}")
+            needed = f"{params.cells:,} rows of {params.sources:,} weights"
+            senses_last = f"; the last {params.senses} in each row are from the senses" * bool(params.senses)
+            raise InputError(
+                f"{params.cells:,} cells need {needed}, not {cells:,} of {sources:,}{senses_last}"
+            )
+        if is_sparse:
+            return wiring.from_matrix(table, design, seed)
         fixed = units.fixed_weights(table, params)
-    except InputError as error:
-        raise InputError(f"{weights}: {error}" if is_file else error) from None
     if params.zero_diagonal and fixed.diagonal().any():
         warnings.warn("the weights' diagonal was not zero, and has been zeroed", stacklevel=3)
         np.fill_diagonal(fixed, 0)
-    return params, State.start(fixed, params, whole_number("seed", seed, 0, MAX_SEED))
+    return params, State.start(fixed, params, seed)
 
 
 class Temperon(OnEngine[TemperonRunner]):
@@ -246,11 +249,8 @@ class Temperon(OnEngine[TemperonRunner]):
         done = 0
         for block in self.blocks(steps, None if given is None else [given], rewards):
             rows = slice(done, done := done + len(block.outputs))
-            whole.outputs[rows], whole.senses[rows], poses[rows] = (
-                block.outputs,
-                block.senses,
-                units.real_poses(block.pose),
-            )
+            whole.outputs[rows], whole.senses[rows] = block.outputs, block.senses
+            poses[rows] = units.real_poses(block.pose)
         return Run(whole.outputs, whole.senses, poses, self.weights)
 
     def blocks(

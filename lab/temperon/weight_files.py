@@ -11,27 +11,40 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.temperon.params import MAX_CELLS, MAX_SENSES
 from aplysia.lab.data.recipe import Choices
 from aplysia.lab.data.table import Table
+from aplysia.lab.data.table.workbook import WORKBOOKS
 from aplysia.lab.files import DAMAGED_ARRAY, Archive
+from aplysia.lab.temperon.state_files import read_state
 from aplysia.lab.temperon.thesis import read_weights_dat
+from aplysia.lab.temperon.units import real_weights
+
+TABLES = {".csv", ".tsv", ".txt", *WORKBOOKS}
 
 
 def read_weights(path: str | PathLike[str], decimal: str | None = None) -> NDArray[Any]:
-    """Read a Temperon's weights, cells x sources, from a CSV table, an `.npy` or the thesis's `.dat`.
+    """Read a Temperon's weights, cells x sources, from a table, an `.npy` or the thesis's `.dat`.
 
-    A run's `.npz` gives its final weights. `decimal` is "point" or "comma", for a table that could be read
-    either way.
+    A saved run or state gives its last weights. `decimal` is "point" or "comma", for a table that could be
+    read either way.
     """
     path = Path(path)
     match path.suffix.lower():
         case ".dat":
             return read_weights_dat(path)
         case ".npz":
-            return Archive(path).array("final_weights")
+            return _read_npz(Archive(path))
         case ".npy":
             return _read_npy(path)
-        case ".csv" | ".tsv" | ".txt":
-            return _read_table(Table(path, Choices(decimal=decimal)))
-    raise InputError(f"{path}: weights must be in a .dat, .npy, .npz, .csv, .tsv or .txt file")
+        case suffix if suffix in TABLES:
+            return table_weights(Table(path, Choices(decimal=decimal)))
+    raise InputError(f"{path}: weights must be in a .dat, .npy, .npz, .csv, .tsv or .txt file, or a workbook")
+
+
+def _read_npz(archive: Archive) -> NDArray[Any]:
+    if archive.has("state_targets"):
+        raise InputError(f"{archive.path}: its network is sparse; take the `weights` of `Temperon.load`")
+    if archive.has("state_weights") and not archive.has("final_weights"):
+        return real_weights(read_state(archive.path)[1].weights)
+    return archive.array("final_weights")
 
 
 def _read_npy(path: Path) -> NDArray[Any]:
@@ -41,7 +54,8 @@ def _read_npy(path: Path) -> NDArray[Any]:
         raise InputError(f"{path}: not a whole .npy file of numbers ({error})") from None
 
 
-def _read_table(table: Table) -> NDArray[np.float64]:
+def table_weights(table: Table) -> NDArray[np.float64]:
+    """A row for each cell."""
     if table.width > MAX_CELLS + MAX_SENSES:
         raise InputError(
             f"{table.path}: it has {table.width:,} columns, and the limit is {MAX_CELLS + MAX_SENSES:,}"

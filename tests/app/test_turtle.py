@@ -152,3 +152,12 @@ def test_ctrl_c_keeps_what_was_done(engine, tmp_path):
 def test_doctor_tries_every_engine(aplysia):
     figures = aplysia("doctor", "--json").figures
     assert {figures[engine]["state"] for engine in ("golden", "amaranth", "icarus", "verilator")} == {"works"}
+
+
+def test_a_rewarded_run_goes_on_without_its_dot(aplysia):
+    network = Temperon(reward=True)
+    while not network.peek().reward:
+        network.step()
+    network.save("paid.npz")
+    words = "--resume", "paid.npz", "--no-has-dot", "--engine", "golden", "--no-pictures"
+    assert aplysia("turtle", *words).status == 0

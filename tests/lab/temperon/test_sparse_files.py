@@ -23,13 +23,13 @@ MATRIX = sparse.coo_array(([0.5, -3, 0, 1.25], ([1, 2, 0, 1], [0, 7, 7, 2])), (3
 )
 def test_a_table_of_edges_gives_the_wiring_of_its_matrix(tmp_path, text):
     (tmp_path / "edges.csv").write_text(text, "utf-8")
-    network = Temperon(weights=tmp_path / "edges.csv", fan_out=2)
+    network = Temperon(weights=tmp_path / "edges.csv")
     assert network.state == Temperon(weights=MATRIX).state
     assert network.weights.nnz == 4 and np.array_equal(network.weights.toarray(), MATRIX.toarray())
 
 
 def test_edges_with_no_weights_get_them_from_the_seed(tmp_path):
-    (tmp_path / "edges.csv").write_text("source,target\n0,1\n7,2\n")
+    (tmp_path / "edges.csv").write_text("Source,Target,Type\n0,1,Directed\n7,2,Directed\n")
     with pytest.warns(UserWarning, match="drawn from the seed"):
         first, second = (Temperon(weights=tmp_path / "edges.csv", seed=seed).weights for seed in (1, 2))
     assert first.nnz == second.nnz == (first != second).nnz == 2
@@ -50,6 +50,8 @@ def test_a_file_of_scipys_gives_the_wiring_of_its_matrix(tmp_path, layout):
             "row 4, column 2 ('target'): source 0 is connected to cell 1 a second time",
         ),
         ("0,1,1\n7,2,3.5", (), "row 3, column 3 ('weight'): a weight must be from -3 to 3"),
+        ("ADAL,1,1\n7,2,1", (), "'ADAL' is not a number; number the cells from 0"),
+        ("0,1,1\n7,2,1", ("--seed", -1), "seed must be"),
         ("0,1.5,1\n7,2,1", (), "row 2, column 2 ('target'): it must be a whole number"),
         ("0,1,1\n8,2,1", ("--cells", 3), "from 0 to 7, not 8"),
         ("0,1,1\n2,2,1", (), "give --cells"),
@@ -61,6 +63,12 @@ def test_bad_edges_get_one_line(aplysia, rows, options, cause):
     Path("edges.csv").write_text(f"source,target,weight\n{rows}\n")
     failed = aplysia("turtle", "--weights", "edges.csv", *options)
     assert failed.status == 2 and cause in failed.err and failed.err.count("\n") == 1
+
+
+def test_numbers_under_a_strange_heading_are_not_passed_over(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target,strength\n0,1,0.5\n7,2,1\n")
+    with pytest.raises(InputError, match="if column 'strength' has the weights"):
+        Temperon(weights=tmp_path / "edges.csv")
 
 
 def test_a_damaged_matrix_or_state_is_refused(tmp_path):

@@ -114,3 +114,24 @@ def test_a_damaged_file_gives_a_network_or_our_own_error(tmp_path, bounded, name
             assert network.run(2).outputs.shape[0] == 2
         except InputError as error:
             assert name in str(error)
+
+
+def test_a_saved_state_gives_its_weights(tmp_path):
+    (network := aplysia.Temperon(seed=3)).save(tmp_path / "state.npz")
+    assert np.array_equal(aplysia.Temperon(weights=tmp_path / "state.npz").weights, network.weights)
+
+
+def test_a_recording_takes_rows_of_senses_and_their_rewards(tmp_path):
+    recorded, run = (aplysia.Temperon(reward=True, turtle=False, senses=2) for _ in range(2))
+    senses, rewards = [[0, 1], [1, 0]] * 9, [1, -0.5] * 9
+    aplysia.record(recorded, tmp_path / "run.npz", 18, senses, rewards=rewards)
+    assert np.array_equal(run.run(senses=senses, rewards=rewards).final_weights, recorded.weights)
+    with pytest.raises(aplysia.InputError, match="unequal length"):
+        run.run(senses=[[0, 1], [1]])
+
+
+@pytest.mark.parametrize("plot", ["plot_trail", "plot_outputs"])
+def test_a_run_of_no_steps_is_not_drawn(tmp_path, plot):
+    aplysia.record(aplysia.Temperon(), tmp_path / "run.npz", 0)
+    with pytest.raises(aplysia.InputError, match="no steps to draw"):
+        getattr(aplysia, plot)(tmp_path / "run.npz", tmp_path / "picture.png")
