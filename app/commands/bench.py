@@ -1,8 +1,7 @@
 """Measure speed and accuracy on this machine, beside baselines that run with it.
 
-Use an otherwise idle machine with Verilator. Some groups need more: calls and commands need Icarus, learning
-and tables need aplysia[sklearn], streams needs that and aplysia[river], sparse needs aplysia[brian2], and
-workbench needs Chromium.
+Use an otherwise idle machine with Verilator. A group that needs more, such as Icarus or an extra,
+says so before it starts.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,9 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "groups",
         nargs="*",
         metavar="GROUP",
-        help="calls, checker, commands, learning, lilarti, sparse, streams, sweep, tables, "
-        "temperon or workbench "
-        "(default: all)",
+        help="calls, checker, commands, learning, lilarti, sparse, streams, sweep, tables, temperon"
+        " or workbench (default: all)",
     )
     parser.add_argument("--data", type=Path, metavar="FOLDER", help="your own tables, for tables or streams")
     parser.add_argument("--quick", action="store_true", help="short runs, which give rough figures")

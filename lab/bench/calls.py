@@ -1,119 +1,108 @@
-"""The Python calls whose time grows with their input: with a usual amount of it, and with ten times that."""
+"""The processor time of each Python call that grows with its input, at a usual size and at ten times it."""
 
-import functools
-import math
+import contextlib
 import tempfile
-from collections.abc import Callable, Iterator
-from pathlib import Path
+import timeit
+from collections.abc import Iterator
 
-import numpy as np
+from aplysia.lab.bench import Figure, cpu_seconds
 
-from aplysia.golden.lilarti.start import grow
-from aplysia.lab.bench import Figure, needs, sizes, timed
-from aplysia.lab.bench._inputs import blobs, table_file
+NEEDS = ["verilator", "icarus", "sklearn", "river", "gymnasium"]
+
+_IMPORTS = """
+import math, pathlib, gymnasium, numpy as np, aplysia as a
+from aplysia.lab.bench._inputs import blobs, table
+from aplysia.lab.bench.checker import crc_model, crc_rig
 from aplysia.lab.bench.lilarti import large_genome
-from aplysia.lab.eddy.retinas import retinas
-from aplysia.lab.engines import Engine
-from aplysia.lab.engines.board import SIMULATED, OnBoard
-from aplysia.lab.lilarti.datasets import Data, load_data
-from aplysia.lab.lilarti.network import Network
-from aplysia.lab.steering import Steering, to_the_dot
-from aplysia.lab.temperon.plots import plot_trail
-from aplysia.lab.temperon.recording import record
-from aplysia.lab.temperon.temperon import Temperon
-from aplysia.lab.temperon.weight_files import read_weights
-
-NEEDS = needs("verilator", "icarus")
-Call = Callable[[], object]
-_BOARD = OnBoard(SIMULATED)
-_STEPS: dict[str | Engine, int] = {
-    "golden": 1_000_000,
-    "verilator": 10_000,
-    "icarus": 100,
-    "amaranth": 10,
-    _BOARD: 300,
+board, rng, side = a.OnBoard("sim://"), np.random.default_rng(0), math.isqrt(N)
+"""
+_DATA = "data = a.Data.of(*blobs(N)); net = a.Network.for_data(a.Data.of(*blobs(200)))"
+_ROWS = "rows = [(dict(enumerate(x.tolist())), int(y)) for x, y in zip(*blobs(N))]"
+_CYCLES = "inputs = {'valid': np.ones(N, int), 'data': rng.integers(256, size=N), 'start': 0, 'rst': 0}"
+_ON_ENGINES = {
+    "run": (
+        {"golden": 1_000_000, "verilator": 10_000, "icarus": 100, "amaranth": 10, "board": 100},
+        "",
+        "with a.Temperon(engine=ENGINE) as t: t.run(N)",
+    ),
+    "reward": (
+        {"golden": 100_000, "verilator": 2000, "icarus": 10, "amaranth": 1, "board": 100},
+        "",
+        "with a.Temperon(reward=True, engine=ENGINE) as t: t.run(N)",
+    ),
+    "sparse": (
+        {"golden": 100_000, "verilator": 2000, "icarus": 10, "amaranth": 1, "board": 50},
+        "",
+        "with a.Temperon(cells=64, fan_out=8, engine=ENGINE) as t: t.run(N)",
+    ),
+    "step": (
+        {"golden": 1000, "verilator": 50},
+        "",
+        "with a.Temperon(engine=ENGINE) as t: [t.step() for _ in range(N)]",
+    ),
+    "steering": (
+        {"golden": 10_000, "verilator": 200},
+        "",
+        "with a.Steering(engine=ENGINE) as s: s.listen_to(a.to_the_dot); s.run(N)",
+    ),
+    "train": ({"golden": 5000, "verilator": 100}, _DATA, "net.train(data, ENGINE, False, epochs=1)"),
+    "recognize": ({"golden": 5000, "verilator": 200}, _DATA, "net.recognize(data.values, ENGINE)"),
+    "core": ({"golden": 5000, "verilator": 50}, _DATA, "with a.Core(net, ENGINE) as c: c.teach(data)"),
+    "check": (
+        {"verilator": 100_000, "icarus": 10_000, "amaranth": 1000},
+        _CYCLES,
+        "with a.Bench(ENGINE, crc_rig) as b: b.check(inputs, crc_model())",
+    ),
 }
-_ROWS: dict[str | Engine, int] = {"golden": 5000, "verilator": 200, "icarus": 4, _BOARD: 20}
+CASES = {
+    f"{key}_{engine}": (usual, setup, call.replace("ENGINE", engine if engine == "board" else repr(engine)))
+    for key, (sizes, setup, call) in _ON_ENGINES.items()
+    for engine, usual in sizes.items()
+} | {
+    "record": (1_000_000, "", "a.record(a.Temperon(), 'run.npz', N, force=True)"),
+    "plot": (
+        1_000_000,
+        "a.record(a.Temperon(), 'run.npz', N, force=True)",
+        "a.plot_trail('run.npz', 't.png')",
+    ),
+    "save": (2**20, "t = a.Temperon(cells=side)", "t.save('t.npz', True); a.Temperon.load('t.npz')"),
+    "weights": (
+        2**16,
+        "np.savetxt('w.csv', a.Temperon(cells=side).weights, '%.4f')",
+        "a.read_weights('w.csv')",
+    ),
+    "cut": (2**16, "t = a.Temperon(cells=side, growth=True)", "t.cut(0, 1)"),
+    "wire": (10_000, "", "a.Temperon(cells=N, fan_out=50)"),
+    "cut_sparse": (10_000, "t = a.Temperon(cells=N, fan_out=50)", "[t.cut(0, cell) for cell in range(100)]"),
+    "agent": (10, "task = gymnasium.make('CartPole-v1')", "a.Agent(task).play(N)"),
+    "load_data": (5000, "path = table(pathlib.Path(), N)", "a.load_data(path)"),
+    "data_of": (5000, "x, y = blobs(N)", "a.Data.of(x, y)"),
+    "fit": (2000, "x, y = blobs(N)", "a.LilartiClassifier().fit(x, y)"),
+    "online": (
+        5000,
+        f"{_ROWS}; o = a.OnlineLilarti()",
+        "for x, y in rows: o.predict_one(x); o.learn_one(x, y)",
+    ),
+    "grow": (5000, "genome = large_genome(N // 500)", "a.wire(genome, 0)"),
+    "retinas": (
+        200,
+        "z = rng.normal(size=(N, 2, 200)).view(complex).cumsum(2)",
+        "a.retinas(z, abs(z).max())",
+    ),
+}
+"""Each call's usual N, its setup, which is not timed, and the call itself, as `timeit` takes them."""
 
 
 def measure(quick: bool) -> Iterator[Figure]:
     """Every figure of the group. Starting a simulator is part of each call that needs one."""
-    with tempfile.TemporaryDirectory(prefix="aplysia-") as name:
-        folder, bind = Path(name), functools.partial
-        calls: list[tuple[str, str, int, Callable[[int], Call]]] = [
-            *((f"run_{engine}", "steps", steps, bind(_run, engine)) for engine, steps in _STEPS.items()),
-            ("step", "steps", 1000, _step),
-            ("record_and_plot", "steps", 1_000_000, bind(_record_and_plot, folder)),
-            ("save_and_load", "weights", 2**20, bind(_save_and_load, folder)),
-            ("read_weights", "weights", 2**16, bind(_read_weights, folder)),
-            ("cut", "weights", 2**16, _cut),
-            ("steering", "steps", 10_000, _steer),
-            ("load_data", "rows", 5000, lambda rows: bind(load_data, table_file(folder, rows))),
-            *((f"train_{engine}", "rows", rows, bind(_train, engine)) for engine, rows in _ROWS.items()),
-            ("recognize", "rows", 5000, _recognize),
-            ("grow", "neurons", 5000, lambda neurons: bind(grow, large_genome(neurons // 500))),
-            ("retinas", "traces", 200, _retinas),
-        ]
-        for key, unit, usual, prepare in calls:
-            prepare(usual)()  # fills the caches
-            for size, amount in sizes(usual, quick).items():
-                about = f"Milliseconds for `{key}` from Python, with {amount:,} {unit}"
-                yield Figure(f"call_{key}_{size}_milliseconds", 1000 * timed(prepare(amount)), about)
+    for key, (usual, setup, call) in CASES.items():
+        seconds(setup, call, usual)  # fills the caches
+        for size, n in [("usual", usual), *[("large", 10 * usual)] * (not quick)]:
+            about = f"CPU milliseconds for `{call}` at N = {n:,}"
+            yield Figure(f"call_{key}_{size}_milliseconds", 1000 * seconds(setup, call, n), about)
 
 
-def _run(engine: str | Engine, steps: int) -> Call:
-    def call() -> None:
-        with Temperon(engine=engine) as network:
-            network.run(steps)
-
-    return call
-
-
-def _step(steps: int) -> Call:
-    network = Temperon()
-    return lambda: [network.step() for _ in range(steps)]
-
-
-def _record_and_plot(folder: Path, steps: int) -> Call:
-    run = folder / "run.npz"
-    return lambda: (record(Temperon(), run, steps, force=True), plot_trail(run, folder / "trail.png"))
-
-
-def _save_and_load(folder: Path, weights: int) -> Call:
-    network, path = Temperon(cells=math.isqrt(weights)), folder / "state.npz"
-
-    def call() -> None:
-        network.save(path, force=True)
-        Temperon.load(path)
-
-    return call
-
-
-def _read_weights(folder: Path, weights: int) -> Call:
-    np.savetxt(path := folder / "weights.csv", Temperon(cells=math.isqrt(weights)).weights, "%.4f", ",")
-    return lambda: read_weights(path)
-
-
-def _cut(weights: int) -> Call:
-    return functools.partial(Temperon(cells=math.isqrt(weights), growth=True).cut, 0, 1)
-
-
-def _steer(steps: int) -> Call:
-    world = Steering()
-    world.listen_to(to_the_dot)
-    return lambda: world.run(steps)
-
-
-def _train(engine: str | Engine, rows: int) -> Call:
-    data = Data.of(*blobs(rows))
-    return lambda: Network.for_data(data).train(data, engine, False, epochs=1, attempts=1)
-
-
-def _recognize(rows: int) -> Call:
-    data = Data.of(*blobs(rows))
-    return functools.partial(Network.for_data(data).recognize, data.values)
-
-
-def _retinas(count: int) -> Call:
-    traces = np.random.default_rng(0).normal(size=(count, 2, 100, 2)).cumsum(axis=2).view(complex)[..., 0]
-    return lambda: retinas(traces, np.abs(traces).max())
+def seconds(setup: str, call: str, n: int) -> float:
+    """The time of one of `CASES` at a size, in an empty folder."""
+    with tempfile.TemporaryDirectory(prefix="aplysia-") as folder, contextlib.chdir(folder):
+        return timeit.timeit(call, f"import gc; gc.enable(){_IMPORTS}{setup}", cpu_seconds, 1, {"N": n})

@@ -9,23 +9,23 @@ import numpy as np
 from amaranth.lib.crc.catalog import CRC32_ETHERNET
 from amaranth.lib.fifo import SyncFIFO
 
-from aplysia.lab.bench import Figure, needs, timed
+from aplysia.lab.bench import Figure, timed
 from aplysia.lab.bench._lockstep import lockstep_figures, plain_loop, verilator_alone
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.rig import Rig
 from aplysia.sim.checker.traces import Trace
 
-NEEDS = needs("verilator")
+NEEDS = ["verilator"]
 _PERIOD, _DEPTH = 50_000, 16
 """The stimulus is this many random cycles, of which the last resets the design, over and over."""
 
 
-def _crc_rig() -> Rig:
+def crc_rig() -> Rig:
     crc = CRC32_ETHERNET(data_width=8).create()
     return Rig(crc, [crc.start, crc.valid, crc.data], [crc.crc, crc.match_detected])
 
 
-def _crc_model() -> Callable[..., Any]:
+def crc_model() -> Callable[..., Any]:
     total = 0
 
     def cycle(rst: int, start: int, valid: int, data: int) -> dict[str, int]:
@@ -68,7 +68,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     reset = {"rst": np.arange(_PERIOD) == _PERIOD - 1}
     crc = {"start": often(0.01), "valid": often(0.9), "data": random.integers(1 << 8, size=_PERIOD)}
     fifo = {"w_en": often(0.5), "r_en": often(0.5), "w_data": random.integers(1 << 32, size=_PERIOD)}
-    yield from _figures("crc", _crc_rig, _crc_model, crc | reset, quick)
+    yield from _figures("crc", crc_rig, crc_model, crc | reset, quick)
     yield from _figures("fifo", _fifo_rig, _fifo_model, fifo | reset, quick)
 
 

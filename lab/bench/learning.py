@@ -15,12 +15,11 @@ from numpy.typing import NDArray
 
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.lab.bench import Figure
-from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data, digit_data, figure_data
 from aplysia.lab.lilarti.genomes import example_genome
 from aplysia.lab.lilarti.network import Network
 
-NEEDS = need_scikit_learn
+NEEDS = ["sklearn"]
 SEEDS = range(1000, 1020)
 _UNSEEN = 1500
 

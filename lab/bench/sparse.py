@@ -3,7 +3,6 @@
 An event is one connection of one active source in one step. Every time is the processor's, on one core.
 """
 
-import importlib.util
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -13,20 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.golden.errors import Failure, InputError
+from aplysia.golden.errors import Failure
 from aplysia.golden.sparse.state import SparseState
-from aplysia.lab.bench import Figure, side_by_side
-from aplysia.lab.bench._commands import time_command
+from aplysia.lab.bench import Figure, side_by_side, time_command
 from aplysia.lab.temperon.temperon import Temperon
 
+NEEDS = ["brian2"]
 _FAN_OUT, _SEED = 100, 101
 _WARM_UP, _STEPS = 30, 22
 """The liveliest sources are marked on every 22nd step, so that many steps hold their share of learning."""
-
-
-def NEEDS() -> None:
-    if not importlib.util.find_spec("brian2"):
-        raise InputError("these figures need Brian2 and a C++ compiler: pip install 'aplysia[brian2]'")
 
 
 def measure(quick: bool) -> Iterator[Figure]:

@@ -9,15 +9,10 @@ from typing import Any
 import numpy as np
 
 from aplysia.lab.bench import Figure, side_by_side, tables_in
-from aplysia.lab.extras import need_river, need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data, load_data
 
+NEEDS = ["river", "sklearn"]
 Rows = list[tuple[dict[str, float], int]]
-
-
-def NEEDS() -> None:
-    need_river()
-    need_scikit_learn()
 
 
 def measure(quick: bool, folder: Path | None) -> Iterator[Figure]:

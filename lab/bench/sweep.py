@@ -10,14 +10,14 @@ import numpy as np
 from aplysia.golden.errors import Failure
 from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.state import Record
-from aplysia.lab.bench import Figure, side_by_side, timed
-from aplysia.lab.bench._commands import time_command
+from aplysia.lab.bench import Figure, _inputs, side_by_side, time_command, timed
 from aplysia.lab.sweeps.running import run_sweep
 from aplysia.lab.sweeps.sweep_file import read_sweep
 from aplysia.lab.sweeps.temperon import TemperonTrial
 from aplysia.sim.executor import Executor
 
-_STEPS = 10_000
+NEEDS: list[str] = []
+_STEPS = TemperonTrial({}).steps
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -28,9 +28,7 @@ def measure(quick: bool) -> Iterator[Figure]:
 
 def _sweep_figures(seeds: int, rounds: int) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="aplysia-") as folder, Executor() as executor:
-        file = Path(folder, "sweep.toml")
-        file.write_text(f'processor = "temperon"\ncells = 16\nsteps = {_STEPS}\nseeds = {seeds}\n')
-        cores = executor.workers
+        file, cores = _inputs.sweep(Path(folder), seeds), executor.workers
         steps_a_core = seeds * _STEPS / cores
 
         def bare_rate() -> float:

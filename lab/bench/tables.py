@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from aplysia.lab.bench import Figure, tables_in
-from aplysia.lab.extras import need_scikit_learn
 from aplysia.lab.lilarti.datasets import Data, load_data
 
-NEEDS = need_scikit_learn
+NEEDS = ["sklearn"]
 LARGE = 10_000
 """A table of more rows than this is split once, and any other three times."""
 

@@ -15,13 +15,12 @@ from aplysia.golden.bus import Bus, reads
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import Register
 from aplysia.golden.temperon.state import Record, State, random_weights
-from aplysia.lab.bench import Figure, needs, side_by_side, timed
-from aplysia.lab.bench._commands import time_command
+from aplysia.lab.bench import Figure, side_by_side, time_command, timed
 from aplysia.lab.bench._lockstep import processor_figures
 from aplysia.lab.temperon.temperon import Temperon
 from aplysia.sim.lockstep import lock_step
 
-NEEDS = needs("verilator")
+NEEDS = ["verilator"]
 _SEEDS = range(101, 111)
 _MODEL_TARGETS = {16: 500, 256: 30}
 _LONG_RUNS = {16: 20_000_000, 256: 1_000_000}

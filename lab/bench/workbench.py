@@ -2,12 +2,12 @@
 
 import http.client
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,15 +15,33 @@ from urllib.parse import urlsplit
 
 from aplysia.golden.errors import Failure, InputError
 from aplysia.lab.bench import Figure, side_by_side
-from aplysia.lab.bench._browser import FLAGS, chromium
 from aplysia.lab.workbench import actions
 from aplysia.lab.workbench.server import ADDRESS, Workbench
 from aplysia.lab.workbench.temperon import Start, TemperonView
 
-NEEDS = chromium
+NEEDS = ["chromium"]
 CELLS = 256
 _FRAME = "/api/temperon/frame"
 _WARM_FRAMES, _WARM_SECONDS = 30, 120
+FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-first-run",
+    "--no-proxy-server",
+)
+
+
+def chromium() -> str:
+    """The program that `APLYSIA_CHROMIUM` names, or else one on the PATH."""
+    chosen = os.environ.get("APLYSIA_CHROMIUM")
+    for name in [chosen] if chosen else ["chromium", "chromium-browser", "google-chrome"]:
+        if path := shutil.which(name):
+            return path
+    raise InputError("Chromium is missing: install it with `make browser`, or name it in APLYSIA_CHROMIUM")
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -38,19 +56,14 @@ def measure(quick: bool) -> Iterator[Figure]:
             _server_milliseconds(workbench, 100 * seconds),
             f"ms of CPU to run, make, send and receive a workbench frame of {CELLS} cells",
         )
-        try:
-            program = chromium()
-        except InputError as error:
-            warnings.warn(f"the workbench's frame rate was not measured. {error}", stacklevel=1)
-        else:
-            with _page(program, workbench):
-                for key, speed, words in (
-                    ("workbench_fps", view.usual_speed, f"{view.usual_speed:,.0f} steps a second"),
-                    ("workbench_fps_flat_out", None, "full speed"),
-                ):
-                    pacer.act(actions.Speed(speed)).result()
-                    rate = _rates(workbench, rounds * seconds)[0]
-                    yield Figure(key, rate, f"frames a second in Chromium, {CELLS} cells at {words}", 30)
+        with _page(chromium(), workbench):
+            for key, speed, words in (
+                ("workbench_fps", view.usual_speed, f"{view.usual_speed:,.0f} steps a second"),
+                ("workbench_fps_flat_out", None, "full speed"),
+            ):
+                pacer.act(actions.Speed(speed)).result()
+                rate = _rates(workbench, rounds * seconds)[0]
+                yield Figure(key, rate, f"frames a second in Chromium, {CELLS} cells at {words}", 30)
 
         def stalled() -> float:
             with socket.create_connection((ADDRESS, urlsplit(workbench.url).port)) as page:

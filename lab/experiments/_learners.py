@@ -15,7 +15,7 @@ from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._statistics import Estimate, mean
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
@@ -47,7 +47,7 @@ class Trial(NamedTuple):
 
     def mlp(self, values: ArrayLike, labels: ArrayLike, standardise: bool = True) -> Any:
         """scikit-learn's MLPClassifier, with 32 hidden neurons, fitted."""
-        need_scikit_learn()
+        need("sklearn")
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier
         from sklearn.pipeline import make_pipeline

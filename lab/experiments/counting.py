@@ -15,7 +15,7 @@ from aplysia.lab.experiments._learners import (
     text_table,
     trials,
 )
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, dots
@@ -25,7 +25,7 @@ COUNTS = np.arange(2, 10)
 
 
 def run(setting: Setting) -> Result:
-    need_scikit_learn()
+    need("sklearn")
     means, table, cycles = pooled(setting.map(_trial, trials(setting)), "dots", "learner")
     figure = new_figure(10, 5.6)
     top, bottom = np.asarray(figure.subfigures(2, 1, height_ratios=(1, 2.6)))

@@ -24,7 +24,7 @@ from aplysia.lab.experiments._learners import (
     text_table,
     trials,
 )
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, Images
@@ -40,7 +40,7 @@ _SHOWN = 36
 
 
 def run(setting: Setting) -> Result:
-    need_scikit_learn()
+    need("sklearn")
     means, table, cycles = pooled(
         setting.map(inspect, trials(setting)), "percent_trained", "images", "learner", "measure"
     )

@@ -14,7 +14,7 @@ from aplysia.lab.experiments._drawing import COLOURS
 from aplysia.lab.experiments._learners import Found, Key, Trial, more_than
 from aplysia.lab.experiments._statistics import mean
 from aplysia.lab.experiments.counting import COUNTS
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data, load_data
 from aplysia.lab.lilarti.figures import dots
@@ -28,7 +28,7 @@ SEARCHES = ("evolution", "random search")
 
 
 def run(setting: Setting) -> Result:
-    need_scikit_learn()
+    need("sklearn")
     seeds = setting.seed_range(5, 2)
     work = [(task, Trial(seed, setting.engine, setting.small)) for task in TASKS for seed in seeds]
     found, figure = setting.map(_trial, work), new_figure(13, 4.6)

@@ -8,7 +8,7 @@ from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._learners import Found, Key, Trial, beliefs, pooled, text_table, trials
 from aplysia.lab.experiments._shadows import FAULTS, SIDE, Mirrors, mirrors, places, shadows
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -19,7 +19,7 @@ MARKS = np.arange(0.25, 1, STEP)
 
 
 def run(setting: Setting) -> Result:
-    need_scikit_learn()
+    need("sklearn")
     found = setting.map(_trial, trials(setting))
     means, table, cycles = pooled(found, "learner", "measure")
     return Result(_draw(*found[0].pictures), table, text_table(means, "Unseen synthetic mirrors"), cycles)

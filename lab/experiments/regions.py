@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import Found, Key, Trial, pooled, text_table, trials
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import ACCENT, INK, PAPER, new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -23,7 +23,7 @@ LEARNERS = ("LILARTI", "MLP")
 
 
 def run(setting: Setting) -> Result:
-    need_scikit_learn()
+    need("sklearn")
     found = setting.map(_trial, trials(setting))
     means, table, cycles = pooled(found, "shape", "learner")
     figure, truth = new_figure(12, 6.8), _grid(200)

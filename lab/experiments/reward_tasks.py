@@ -1,17 +1,16 @@
 """Our rewarded Temperon on three of Gymnasium's tasks, against learning off and the thesis's rule."""
 
 import functools
-import importlib.util
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.golden.errors import InputError
 from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._statistics import mean, share
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.temperon.agent import Agent
 from aplysia.lab.terminal import aligned
@@ -26,8 +25,7 @@ ARMS: dict[str, dict[str, Any]] = {
 
 
 def run(setting: Setting) -> Result:
-    if not importlib.util.find_spec("gymnasium"):
-        raise InputError("this needs Gymnasium: pip install 'aplysia[gym]'")
+    need("gymnasium")
     import gymnasium
 
     episodes, cycles = 6 if setting.small else 600, 0

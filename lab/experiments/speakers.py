@@ -21,7 +21,7 @@ from aplysia.lab.experiments._learners import (
     text_table,
     trials,
 )
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -38,7 +38,7 @@ Spectra = dict[tuple[int, int], NDArray[np.float64]]
 def run(setting: Setting) -> Result:
     if setting.data is None:
         raise InputError("speakers needs --data: a folder with a subfolder of recordings for each speaker")
-    need_scikit_learn()
+    need("sklearn")
     files = media_files(setting.data)
     names, speakers, trained = takes(setting.data, files)
     spectra = {s: read_media(media_recipe(setting.data, files, 1, s), files, None).values for s in SPECTRA}

@@ -15,7 +15,7 @@ from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._learners import Found, Key, Means, Trial, pooled, text_table, trials
 from aplysia.lab.experiments._ultrasound import FLAWS, GRID, REGION, scans
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -35,7 +35,7 @@ TUNING = SHARP._replace(
 
 
 def run(setting: Setting) -> Result:
-    need_scikit_learn()
+    need("sklearn")
     found = setting.map(_trial, trials(setting))
     means, table, cycles = pooled(found, "false_alarms_percent", "learner", "measure")
     shown = {key[1:]: share for key, share in means.items() if key[0] == 5}

@@ -1,13 +1,11 @@
 """Writing a table of results as CSV or Parquet, in constant memory."""
 
 import csv
-import importlib.util
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from aplysia.golden.errors import InputError
 from aplysia.lab.files import replacing
 
 Rows = Iterable[Sequence[Any]]
@@ -23,12 +21,6 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
             [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell for cell in row]
             for row in itertools.chain([columns], rows)
         )
-
-
-def check_parquet() -> None:
-    """Refuse before the work begins, if its table could not be written."""
-    if importlib.util.find_spec("pyarrow") is None:
-        raise InputError("Parquet needs PyArrow: pip install 'aplysia[parquet]'")
 
 
 def write_parquet(path: Path, columns: Mapping[str, type], rows: Rows) -> None:

@@ -18,7 +18,7 @@ from aplysia.lab.data.arrays import checked_values, class_names, is_frame, table
 from aplysia.lab.data.folders import kind_of
 from aplysia.lab.data.reading import Reading
 from aplysia.lab.data.recipe import Examples, Recipe
-from aplysia.lab.extras import need_scikit_learn
+from aplysia.lab.extras import need
 from aplysia.lab.lilarti import figures
 from aplysia.lab.lilarti.user_data import Column, read_examples, read_like
 
@@ -145,7 +145,7 @@ def figure_data(shape: tuple[int, int] = (11, 11)) -> Data:
 
 def digit_data() -> Data:
     """The 1,797 handwritten 8 x 8 digits that come with scikit-learn, by E. Alpaydin and C. Kaynak."""
-    need_scikit_learn()
+    need("sklearn")
     from sklearn.datasets import load_digits
 
     digits = load_digits()

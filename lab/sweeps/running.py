@@ -10,8 +10,9 @@ from tqdm import tqdm
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.engines import Engine
+from aplysia.lab.extras import need
 from aplysia.lab.files import refuse_to_replace
-from aplysia.lab.files.tables import check_parquet, write_parquet, write_table
+from aplysia.lab.files.tables import write_parquet, write_table
 from aplysia.lab.sweeps.journal import Journal, open_database
 from aplysia.lab.sweeps.sweep_file import Sweep, in_words
 from aplysia.lab.sweeps.trial import Batch, Trial
@@ -61,7 +62,7 @@ def run_sweep(
     """
     started, table = time.perf_counter(), folder / f"table.{form}"
     if form == "parquet":
-        check_parquet()
+        need("parquet")
     if not (folder / JOURNAL).exists():
         refuse_to_replace([table], force)
     folder.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from aplysia import Temperon, load_data, load_network
 from aplysia.boards.link import Link
-from aplysia.lab.bench._browser import FLAGS, chromium
+from aplysia.lab.bench.workbench import FLAGS, chromium
 from aplysia.lab.engines.board import OnBoard
 from aplysia.sim.protocol_sim import Serial
 
