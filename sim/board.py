@@ -35,13 +35,7 @@ class SimulatedBoard:
     In place of a simulator's name, it takes a player that already runs `board_rig`.
     """
 
-    def __init__(
-        self,
-        simulator: str | Player,
-        design: AnyDesign,
-        *,
-        baud: int = BAUD,
-    ):
+    def __init__(self, simulator: str | Player, design: AnyDesign, *, baud: int = BAUD) -> None:
         self.name: str | None = "the simulated board"
         self.baudrate = baud
         self.timeout: float | None = None

@@ -47,24 +47,26 @@ class CellModel:
         params, weights, sources = self._params, self.weights, range(len(self.weights))
         busy = {"i_ready": 0, "o_valid": 0, "o_payload": 0}
         levels, stimulated, on, step = [LEVEL_STEP for _ in sources], [0 for _ in sources], False, 0
+        self.total = 0
         for _ in sources:
             yield busy
         while True:
             offered, inputs, _ = yield busy | {"i_ready": 1}
             if not offered:
                 continue
-            step, total = step + 1, 0
+            step += 1
             for _ in range(SCAN_LATENCY + LANE_STAGE - 1):
                 yield busy
             for source in (source for source in sources if inputs >> source & 1):
                 yield busy
-                total += weights[source]
+                self.total += weights[source]
                 levels[source], marked = rules.stimulate(levels[source], step - stimulated[source])
                 stimulated[source] = step
                 if marked:
                     weights[source] = rules.update(params, weights[source], on)
             yield busy
-            on = rules.oscillate(params, rules.exceeds(params, total), on)
+            on = rules.oscillate(params, rules.exceeds(params, self.total), on)
+            self.total = 0
             answer = busy | {"o_valid": 1, "o_payload": int(on)}
             _, _, taken = yield answer
             if taken:

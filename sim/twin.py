@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from aplysia.boards.designs import R
+from aplysia.golden.lilarti.net import Net
 from aplysia.golden.runner import Runner, agree
 from aplysia.sim.interrupts import abandonable
 
@@ -36,7 +37,8 @@ class Twin:
 
     def _paired(self, name: str, theirs: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **named: Any) -> Any:
-            copies = copy.deepcopy(arguments)  # a runner may keep what it is given, or fill it in
+            # A runner may keep what it is given, or fill it in. A net is frozen, so both can have it.
+            copies = [given if isinstance(given, Net) else copy.deepcopy(given) for given in arguments]
             with abandonable():
                 seen = theirs(*arguments, **named)
             agree(name, ours(*copies, **named), seen)

@@ -1,6 +1,8 @@
 """One driver per design. Each works over any `Bus`: a simulator's or a board's."""
 
-from aplysia.golden.bus import Bus
+import numpy as np
+
+from aplysia.golden.bus import Bus, Requests
 from aplysia.golden.runner import Runner
 
 
@@ -16,3 +18,8 @@ class Driver(Runner):
 
     def close(self) -> None:
         self._bus.close()
+
+
+def side_by_side(times: int, *parts: Requests) -> Requests:
+    """Cut each part into `times` equal pieces, and take one piece of each in turn."""
+    return np.hstack([part.reshape(times, len(part) // max(times, 1)) for part in parts]).ravel()

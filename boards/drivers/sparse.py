@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.boards.drivers import Driver
-from aplysia.boards.drivers.temperon import side_by_side
+from aplysia.boards.drivers import Driver, side_by_side
 from aplysia.golden.bus import Bus, Requests, reads, writes
 from aplysia.golden.errors import InputError
 from aplysia.golden.sparse.params import SparseParams

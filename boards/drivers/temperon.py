@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.boards.drivers import Driver
-from aplysia.golden.bus import WORD_BITS, Bus, Requests, reads, writes
+from aplysia.boards.drivers import Driver, side_by_side
+from aplysia.golden.bus import WORD_BITS, Bus, reads, writes
 from aplysia.golden.temperon.formats import AGE_BITS, HEADING_BITS, MAX_AGE, REWARD_BITS, STILL_BITS, step_key
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import (
@@ -118,8 +118,3 @@ class TemperonDriver(Driver):
         pose = np.stack([positions[:, 0::2], positions[:, 1::2], poses[:, 0::2] % 2**HEADING_BITS], axis=-1)
         active = np.unpackbits(bits.view(np.uint8), 1, self._params.cells + self._params.inputs, "little")
         return active, pose.reshape(len(records), -1).astype(np.int32)
-
-
-def side_by_side(times: int, *parts: Requests) -> Requests:
-    """Cut each part into `times` equal pieces, and take one piece of each in turn."""
-    return np.hstack([part.reshape(times, len(part) // max(times, 1)) for part in parts]).ravel()

@@ -1,4 +1,4 @@
-"""A design's two streams as AXI4-Stream ports."""
+"""A design's two streams as AXI4-Stream ports, or behind the memory bus of a soft CPU."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,11 @@ from numpy.typing import NDArray
 
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS, Requests
 from aplysia.hdl.bus import REQUEST, Processor
+from aplysia.hdl.buses import Bridge
+from aplysia.hdl.buses.axi_lite import AxiLite
+from aplysia.hdl.buses.wishbone import Wishbone
 
+BRIDGES = {"axi-lite": AxiLite, "wishbone": Wishbone}
 BEAT = data.StructLayout({"data": WORD_BITS, "address": ADDRESS_BITS, "write": 1, "reserved": 7})
 """A request on `s_axis_tdata`. Each field starts on a byte, so that it reads in hexadecimal."""
 
@@ -88,6 +92,25 @@ class Streams(wiring.Component):
         for name, wire in self._wires.items():
             port = getattr(self, name)
             m.d.comb += wire.eq(port) if self.signature.members[name].flow == In else port.eq(wire)
+        return m
+
+
+class Bridged(wiring.Component):
+    """A processor and a bridge, with only the bus's ports showing."""
+
+    def __init__(self, processor: Processor, bridge: Bridge) -> None:
+        self._processor, self._bridge = processor, bridge
+        super().__init__({name: port for name, port in bridge.signature.members.items() if port.is_port})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.processor = processor = self._processor
+        m.submodules.bridge = bridge = self._bridge
+        wiring.connect(m, bridge.requests, processor.i)
+        wiring.connect(m, processor.o, bridge.words)
+        for name, port in self.signature.members.items():
+            outer, inner = getattr(self, name), getattr(bridge, name)
+            m.d.comb += inner.eq(outer) if port.flow == wiring.In else outer.eq(inner)
         return m
 
 

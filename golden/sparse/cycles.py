@@ -22,6 +22,7 @@ from aplysia.golden.sparse.registers import (
 )
 from aplysia.golden.temperon.compiled import readable
 from aplysia.golden.temperon.cycles import turtle
+from aplysia.golden.temperon.cycles.network import signed
 from aplysia.golden.temperon.formats import AGE_BITS, LEVEL_BITS, LEVEL_STEP, MAX_AGE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.rules import exceeds, oscillate, stimulate, update
@@ -58,18 +59,16 @@ class SparseCycles:
 
     def __init__(self, params: SparseParams) -> None:
         params.check_hardware()
-        self._lanes, self._system = (
-            params.fan_out,
-            System(
-                readable(params),
-                params.place_bits,
-                np.zeros(1, _REGISTERS),
-                np.zeros(_STAGES, _TOKEN),
-                turtle.new_turtles(params),
-                np.zeros((params.sources + 1, params.fan_out), np.int64),
-                np.zeros((2**params.place_bits + 1, params.fan_out), np.int64),
-                *np.zeros((2, likelihood_entries(params)), np.int64),
-            ),
+        self._lanes = params.fan_out
+        self._system = System(
+            readable(params),
+            params.place_bits,
+            np.zeros(1, _REGISTERS),
+            np.zeros(_STAGES, _TOKEN),
+            turtle.new_turtles(params),
+            np.zeros((params.sources + 1, params.fan_out), np.int64),
+            np.zeros((2**params.place_bits + 1, params.fan_out), np.int64),
+            *np.zeros((2, likelihood_entries(params)), np.int64),
         )
 
     def run(self, host: Host, cycles: int) -> Trace:
@@ -104,11 +103,8 @@ def _run(
         drive(host, ports[cycle])
         probe, sent, looked = probes[cycle], _token(system, SOURCE_STAGE), _token(system, MARK_STAGE)
         probe["op"], probe["index"] = sent["op"], sent["index"] if Op.VISIT <= sent["op"] <= Op.FIRE else 0
-        probe["likelihood"], probe["marked"], probe["step"] = (
-            looked["likelihood"],
-            looked["marked"],
-            r["step"],
-        )
+        probe["likelihood"], probe["marked"] = looked["likelihood"], looked["marked"]
+        probe["step"] = r["step"]
         probe["writing"] = (1 << lanes) - 1 if _writes(system, _token(system, WRITE_STAGE)) else 0
         for lane in range(lanes):
             cells[cycle, lane], buffer[cycle, lane] = system.cells[-1, lane], system.connections[-1, lane]
@@ -188,13 +184,8 @@ def _control(system: System, ports: Any) -> None:
     elif state == _ACCESSING:
         op, index = _access(system, int(r["address"]), int(r["data"])), r["address"] % 2**INDEX_BITS
         r["state"], r["owed"] = _READY if op == Op.PUSH else _RESTING, not r["write"]
-    token["op"], token["index"], token["data"], token["likelihood"], token["marked"] = (
-        op,
-        index,
-        r["data"],
-        0,
-        0,
-    )
+    token["op"], token["index"], token["data"] = op, index, r["data"]
+    token["likelihood"] = token["marked"] = 0
 
 
 @inline
@@ -267,12 +258,9 @@ def _work_likelihood(system: System, token: Any) -> None:
 @inline
 def _unpacked(system: System, word: int) -> tuple[int, int, int]:
     """A connection's weight, its cell's place, and whether it is made."""
-    bits, sign = system.params.weight_bits, 1 << system.params.weight_bits - 1
-    return (
-        (word & sign - 1) - (word & sign),
-        word >> bits & (1 << system.place_bits) - 1,
-        word >> bits + system.place_bits,
-    )
+    bits = system.params.weight_bits
+    place, made = word >> bits & (1 << system.place_bits) - 1, word >> bits + system.place_bits
+    return signed(word, bits), place, made
 
 
 @inline

@@ -10,11 +10,12 @@ from aplysia.golden.jit import for_each, inline, jit, prefetch
 from aplysia.golden.sparse.params import SparseParams
 from aplysia.golden.sparse.state import EMPTY, SparseRunner, SparseState, Wiring
 from aplysia.golden.temperon.compiled import readable
+from aplysia.golden.temperon.fast import act, fire, list_active
 from aplysia.golden.temperon.formats import MAX_AGE
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.rules import exceeds, oscillate, stimulate, update
+from aplysia.golden.temperon.rules import stimulate, update
 from aplysia.golden.temperon.state import Record, State
-from aplysia.golden.temperon.world import World, all_senses, move
+from aplysia.golden.temperon.world import World, all_senses
 
 _index = np.uint32
 """Marks an index as not negative, which spares Numba a test in the innermost loops."""
@@ -55,15 +56,8 @@ def _run(
             for number in range(len(senses)):
                 senses[number] = sensed >> number & 1
 
-        x, y, heading = int(pose[0]), int(pose[1]), int(pose[2])
-        record.pose[row, 0], record.pose[row, 1], record.pose[row, 2] = x, y, heading
-        if p.turtle:
-            pose[0], pose[1], pose[2] = move(x, y, heading, int(was_on[0]) | int(was_on[1]) << 1)
-
-        count = 0
-        for source in range(p.sources):  # each is written and only some kept, as a branch would be slower
-            active[_index(count)] = source
-            count += int(was_on[source] if source < p.cells else senses[source - p.cells])
+        act(world, pose, was_on, p.turtle, record.pose[row])
+        count = list_active(active, list_active(active, 0, was_on, 0), senses, p.cells)
         for number in range(count):
             targets, weights = _row(network, number, count)
             for slot in range(len(targets)):
@@ -73,7 +67,7 @@ def _run(
         for number in range(count if p.learning else 0):
             targets, weights = _row(network, number, count)
             _update(len(targets), p, targets, weights, was_on)
-        _fire(p.cells, p, sums, was_on, outputs)
+        fire(p.cells, p, sums, was_on, outputs)
         was_on = outputs
 
 
@@ -107,14 +101,6 @@ def _update(
     was_on: NDArray[np.uint8],
 ) -> None:
     weights[slot] = update(p, int(weights[slot]), bool(was_on[_index(targets[slot])]))
-
-
-@for_each
-def _fire(
-    cell: int, p: TemperonParams, sums: NDArray[Any], was_on: NDArray[np.uint8], outputs: NDArray[np.uint8]
-) -> None:
-    outputs[cell] = oscillate(p, exceeds(p, sums[cell]), bool(was_on[cell]))
-    sums[cell] = 0
 
 
 @jit

@@ -69,10 +69,8 @@ class SparseState(State):
 
 def seeded_wiring(params: SparseParams, seed: int) -> Wiring:
     """Random wiring, in which each source reaches one cell of each bank with a weight from -1 to 1."""
-    rng, shape = (
-        np.random.default_rng(whole_number("seed", seed, 0, MAX_SEED)),
-        (params.sources, params.fan_out),
-    )
+    rng = np.random.default_rng(whole_number("seed", seed, 0, MAX_SEED))
+    shape = params.sources, params.fan_out
     wiring, banks = Wiring(np.empty(shape, np.int32), np.empty(shape, np.int16)), np.arange(params.fan_out)
     sizes = (params.cells - banks - 1) // params.fan_out + 1
     for rows, sources in _blocks(*shape):

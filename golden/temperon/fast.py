@@ -63,22 +63,22 @@ def _run(
             for number in range(len(senses)):
                 senses[number] = sensed >> number & 1
         if replay or sensed != listed:
-            listed, active_senses = sensed, _list_active(network.active, 0, senses, cells)
-        count = _list_active(network.active, active_senses, was_on, 0)
+            listed, active_senses = sensed, list_active(network.active, 0, senses, cells)
+        count = list_active(network.active, active_senses, was_on, 0)
 
         # 2. Each turtle acts on the outputs from before this step.
-        if _act(world, pose, was_on, p.turtle, record.pose[step]):
+        if act(world, pose, was_on, p.turtle, record.pose[step]):
             sensed = all_senses(world, pose, dot)
 
         # 3. Each cell sums its weights. 4 and 5. Marked sources' weights change. 6. The cells fire.
         _add_weights(network, count)
         _learn(network, variant, count, was_on, step, key + step)
-        _fire(cells, p, network.sums, was_on, outputs)
+        fire(cells, p, network.sums, was_on, outputs)
         was_on = outputs
 
 
 @inline
-def _act(
+def act(
     world: World,
     pose: NDArray[np.int32],
     was_on: NDArray[np.uint8],
@@ -99,7 +99,7 @@ def _act(
 
 
 @inline
-def _list_active(active: NDArray[np.uint32], count: int, on: NDArray[np.uint8], first_source: int) -> int:
+def list_active(active: NDArray[np.uint32], count: int, on: NDArray[np.uint8], first_source: int) -> int:
     """Append the sources that are `on`. Writing every one and keeping only some is quicker than a branch."""
     for number in range(len(on)):
         active[_index(count)] = first_source + number
@@ -178,12 +178,8 @@ def _rescale(weights: NDArray[Any], overgrown: NDArray[np.bool_]) -> None:
 
 
 @for_each
-def _fire(
-    cell: int,
-    p: TemperonParams,
-    sums: NDArray[Any],
-    was_on: NDArray[np.uint8],
-    outputs: NDArray[np.uint8],
+def fire(
+    cell: int, p: TemperonParams, sums: NDArray[Any], was_on: NDArray[np.uint8], outputs: NDArray[np.uint8]
 ) -> None:
     """Set a cell's output, and clear its sum."""
     outputs[cell] = oscillate(p, exceeds(p, sums[cell]), bool(was_on[cell]))
@@ -227,7 +223,7 @@ def _run_rewarded(
             folded ^= int(senses[number]) << number % SENSED_BITS
 
         r["reward"] = 0
-        if _act(world, pose, was_on, p.turtle, record.pose[step]):
+        if act(world, pose, was_on, p.turtle, record.pose[step]):
             before, away = away, distance(dot[0] - int(pose[0]), dot[1] - int(pose[1]))
             sensed, r["reward"] = all_senses(world, pose, dot), reward_for(before, away) * p.has_dot
 
@@ -238,7 +234,7 @@ def _run_rewarded(
             r["key"] = (r["key"] + reward.draws_afresh(int(r["still"]))) % 2**32
             _draw(cells, int(r["key"]), learner.draws)
 
-        count = _list_active(network.active, _list_active(network.active, 0, senses, cells), was_on, 0)
+        count = list_active(network.active, list_active(network.active, 0, senses, cells), was_on, 0)
         _add_weights(network, count)
         _fire_by_chance(cells, network.sums, learner.draws, learner.luck, outputs)
         if p.learning:

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from aplysia.boards import catalog
 from aplysia.boards.designs import AnyDesign
 from aplysia.boards.package import STREAMS, Package
-from aplysia.boards.package.buses import BRIDGES, Bridged
 from aplysia.boards.package.render import render
-from aplysia.boards.package.streams import Streams, Vectors, request_beats, word_beats
+from aplysia.boards.package.streams import BRIDGES, Bridged, Streams, Vectors, request_beats, word_beats
 from aplysia.golden.bus import REQUEST
 from aplysia.golden.errors import InputError
 from aplysia.golden.host import Trace

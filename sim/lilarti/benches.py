@@ -215,10 +215,8 @@ def sequencer(random: Rng) -> Tested:
     picked: list[tuple[int, ...]] = []
     while len(picked) < _STEPS:
         mask, other, third = random.integers(2**32, size=3).tolist()
-        live, pause = (
-            mask & other & third & 2 ** int(random.integers(33)) - 1,
-            int(random.choice([0, 0, 1, 5])),
-        )
+        live = mask & other & third & 2 ** int(random.integers(33)) - 1
+        pause = int(random.choice([0, 0, 1, 5]))
         row = int(random.integers(400))
         steps = [(1, bit, row + (mask % 2**bit).bit_count()) for bit in range(32) if live >> bit & 1]
         cycles = [*(steps or [(0, 0, 0)]), *[(0, 0, 0)] * pause]

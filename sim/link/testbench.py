@@ -33,11 +33,7 @@ SILENCE_BYTES = 12
 def run(simulator: str, folder: Path, seed: int = 0) -> int:
     """Run every test here in `folder`, and return how many there were. Raises `Failure` if one fails."""
     core = board_core(
-        LEDGER,
-        board="bench",
-        mhz=1e3 / CLOCK_NS,
-        baud=round(1e9 / BIT_NS),
-        buffer_bytes=BUFFER_BYTES,
+        LEDGER, board="bench", mhz=1e3 / CLOCK_NS, baud=Line.baudrate, buffer_bytes=BUFFER_BYTES
     )
     flags = ["--public-flat-rw"] if simulator == "verilator" else []
     compiled = build(simulator, "core", {"core.v": convert(core, "core")}, flags)

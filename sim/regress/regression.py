@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from aplysia.sim.executor import Executor
 from aplysia.sim.regress import report
-from aplysia.sim.regress.bins import cover
 from aplysia.sim.regress.run import TIMEOUT, Job, Result, Setup, keep, run
 
 FILES = (report.JUNIT, report.PAGE, report.BINS)
@@ -50,7 +49,7 @@ class Regression:
             interrupted = True
         failures = [result for result in results if result.verdict.problem]
 
-        bins = cover(names, results, folder / report.BINS)
+        bins = report.cover(names, results, folder / report.BINS)
         problems = [verdict.problem for _, verdict in failures]
         figures: dict[str, Any] = {
             "engine": self.setup.simulator,

@@ -1,16 +1,18 @@
-"""The results of a regression, for a person and for CI: an HTML page and JUnit XML."""
+"""The results of a regression, for a person and for CI: an HTML page, JUnit XML and the bins' XML."""
 
+import itertools
 import json
 import platform
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import jinja2
+from cocotb_coverage.coverage import CoverPoint, coverage_db, coverage_section
 
 from aplysia.sim.checker import tools
 from aplysia.sim.regress import suites
@@ -19,6 +21,25 @@ from aplysia.sim.regress.run import Job, Result, Setup
 JUNIT, PAGE, BINS = "junit.xml", "report.html", "coverage.xml"
 _PACKAGES = ("aplysia", "amaranth", "cocotb", "numba", "numpy")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+
+
+def cover(names: Sequence[str], results: Iterable[Result], xml: Path | None = None) -> dict[str, int]:
+    """How many passing cases hit each bin of these suites, as `suite.point.bin`."""
+    coverage_db.clear()
+    samplers, points = {}, []
+    for name in names:
+        own = []
+        for point, bins in itertools.groupby(sorted(suites.find(name).bins), lambda bin: bin.split(".")[0]):
+            rule = {"xf": lambda hits: hits, "rel": lambda hits, bin: bin in hits, "inj": False}
+            own.append(CoverPoint(f"aplysia.{name}.{point}", bins=list(bins), **rule))
+        samplers[name] = coverage_section(*own)(lambda hits: None)
+        points += [(name, point) for point in own]
+    for job, verdict in results:
+        if not verdict.problem:
+            samplers[job.suite](verdict.hits)
+    if xml:
+        coverage_db.export_to_xml(str(xml))
+    return {f"{name}.{bin}": hits for name, point in points for bin, hits in point.detailed_coverage.items()}
 
 
 def write_junit(path: Path, results: Sequence[Result], repeat: Callable[[Job], str]) -> None:

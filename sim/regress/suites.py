@@ -9,7 +9,7 @@ from aplysia.sim.regress.link import tests as link_tests
 from aplysia.sim.regress.suite import Suite
 from aplysia.sim.regress.temperon import tests as temperon_tests
 
-SUITES = {
+SUITES: dict[str, Suite] = {
     module.SUITE.name: module.SUITE
     for module in (temperon_tests, lilarti_tests, link_tests, classifier_tests)
 }
@@ -20,5 +20,4 @@ def find(name: str) -> Suite:
     """The suite of that name."""
     if name not in SUITES:
         raise InputError(f"there is no suite {name!r}; choose from {', '.join(SUITES)}")
-    suite: Suite = SUITES[name]
-    return suite
+    return SUITES[name]

@@ -6,7 +6,7 @@ from tqdm import tqdm
 
 from aplysia.sim.executor import Executor
 from aplysia.sim.regress import run as regress
-from aplysia.sim.regress.bins import cover
+from aplysia.sim.regress.report import cover
 from aplysia.sim.regress.run import Job, Result, Setup
 from aplysia.sim.regress.stand import Verdict
 from aplysia.sim.regress.suites import SUITES

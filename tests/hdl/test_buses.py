@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from amaranth.sim import Simulator
 
-from aplysia.boards.package.buses import Bridged
+from aplysia.boards.package.streams import Bridged
 from aplysia.golden.bus import reads, writes
 from aplysia.hdl.buses.axi_lite import AxiLite
 from aplysia.hdl.buses.wishbone import Wishbone

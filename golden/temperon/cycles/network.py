@@ -198,14 +198,11 @@ def access(network: Network, kind: int, index: int, data: int) -> None:
     r, token = network.registers[0], _token(network, 0)
     token["kind"], token["row"], token["source"], token["data"] = kind, index, index, data
     if network.params.reward and kind >= READ_LIKELIHOOD:
-        token["data"], r["rested_at"] = (
-            _share(r, index % 4, kind == WRITE_LIKELIHOOD, data),
-            r["cycle"] + 1 + REST,
-        )
+        token["data"] = _share(r, index % 4, kind == WRITE_LIKELIHOOD, data)
+        r["rested_at"] = r["cycle"] + 1 + REST
     elif kind == READ_LIKELIHOOD:
-        token["data"] = network.levels[index] << AGE_BITS | min(
-            r["step"] - network.stimulated[index], MAX_AGE
-        )
+        age = min(r["step"] - network.stimulated[index], MAX_AGE)
+        token["data"] = network.levels[index] << AGE_BITS | age
     elif kind == WRITE_LIKELIHOOD:
         token["data"] = network.levels[index] = data >> AGE_BITS & (1 << LEVEL_BITS) - 1
         network.stimulated[index] = r["step"] - (data & MAX_AGE)
@@ -223,10 +220,8 @@ def _share(r: Any, index: int, write: bool, data: int) -> int:
         r["mean"] = signed(data, formats.MEAN_BITS) if write else r["mean"]
         return int(r["mean"])
     if write:
-        r["still"], r["sensed"] = (
-            data % 2**formats.STILL_BITS,
-            (data >> formats.STILL_BITS) % 2**formats.SENSED_BITS,
-        )
+        r["still"] = data % 2**formats.STILL_BITS
+        r["sensed"] = (data >> formats.STILL_BITS) % 2**formats.SENSED_BITS
     return int(r["sensed"] << formats.STILL_BITS | r["still"])
 
 
@@ -254,11 +249,8 @@ def begin_cycle(network: Network) -> None:
         source = network.active[r["visited"]]
         level, marked = stimulate(int(network.levels[source]), int(r["step"] - network.stimulated[source]))
         token["kind"], token["source"] = RESCALE if r["rescaling"] else VISIT, source
-        token["row"], token["marked"], token["data"] = (
-            r["group"] * len(network.active) + source,
-            marked,
-            level,
-        )
+        token["row"] = r["group"] * len(network.active) + source
+        token["marked"], token["data"] = marked, level
         if token["last"] and not r["rescaling"]:
             network.levels[source], network.stimulated[source] = level, r["step"]
         r["visited"] += 1

@@ -59,10 +59,8 @@ class TemperonCycles:
     def run(self, host: Host, cycles: int) -> Trace:
         """Run until `host` has finished, or for `cycles` cycles."""
         ports, probes = np.zeros(cycles, PORTS), np.zeros(cycles, PROBES)
-        sums, weights = (
-            np.zeros((cycles, self._params.lanes), np.int64),
-            np.zeros((cycles, self._params.lanes), np.int32),
-        )
+        sums = np.zeros((cycles, self._params.lanes), np.int64)
+        weights = np.zeros((cycles, self._params.lanes), np.int32)
         outputs = np.zeros((cycles, words_for(self._params.cells)), np.uint32)
         pose = np.zeros((cycles, self._params.turtles, 3), np.int32)
         done = run_cycles(self.system, host, ports, probes, sums, outputs, weights, pose.reshape(cycles, -1))
@@ -129,9 +127,8 @@ def _control(system: System, ports: Any) -> None:
         _answer(system, word, now)
     if r["holding"]:
         r["holding"] = not _carry_out(system, now, at_rest)
-    held_up = at_rest or (
-        r["recorded"] and has_record
-    )  # a run that was only just asked for starts next cycle
+    # A run that was only just asked for starts next cycle.
+    held_up = at_rest or (r["recorded"] and has_record)
     if r["steps"] and turtle_ready and network_cycles.can_step(network) and not held_up:
         _step(system)
 
@@ -209,28 +206,20 @@ def _carry_out(system: System, now: int, at_rest: bool) -> bool:
         return False
     r["asked"] += not write
     if kind:
-        index = (
-            data
-            if kind in (network_cycles.FETCH, network_cycles.STORE)
-            else address % Register.LIKELIHOOD.value
-        )
+        by_row = kind in (network_cycles.FETCH, network_cycles.STORE)
+        index = data if by_row else address % Register.LIKELIHOOD.value
         network_cycles.access(system.network, kind, index, data)
         if not write:
             r["local_at"] = now + WRITE_STAGE
     elif not write:
         _answer(system, int(r["cycles"]) & _WORD if address == Register.CYCLES else 0, now + 1)
     elif address <= Register.REPLAY:
-        r["steps"], r["cycles"], r["recorded"], r["replayed"] = (
-            data,
-            0,
-            address != Register.RUN,
-            address == Register.REPLAY,
-        )
+        r["steps"], r["cycles"] = data, 0
+        r["recorded"], r["replayed"] = address != Register.RUN, address == Register.REPLAY
     elif address == Register.SENSES:
-        for word in range(len(system.given_senses)):
-            system.given_senses[word] = (
-                system.given_senses[word + 1] if word + 1 < len(system.given_senses) else data
-            )
+        for word in range(len(system.given_senses) - 1):
+            system.given_senses[word] = system.given_senses[word + 1]
+        system.given_senses[-1] = data
     elif address == Register.KEY:
         system.network.registers[0]["key"] = data
     else:

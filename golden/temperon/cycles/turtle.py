@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aplysia.golden.jit import inline
+from aplysia.golden.temperon.cycles.network import signed
 from aplysia.golden.temperon.formats import HEADING_BITS, POSITION_BITS, REWARD_BITS, STOP, WORLD_ONE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register
@@ -73,8 +74,7 @@ def place(turtles: Turtles, address: int, word: int) -> None:
     r = turtles.registers[0]
     if not 0 <= turtle < len(turtles.actions) or coordinate > 4 + (r["reward_at"] > 0):
         return
-    sign = 1 << POSITION_BITS - 1
-    value = word % (1 << HEADING_BITS) if coordinate == 2 else (word + sign) % (2 * sign) - sign
+    value = word % (1 << HEADING_BITS) if coordinate == 2 else signed(word, POSITION_BITS)
     if coordinate < 3:
         turtles.pose[3 * turtle + coordinate] = value
     elif coordinate < 5:

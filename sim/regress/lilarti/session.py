@@ -27,12 +27,12 @@ from aplysia.golden.lilarti.registers import (
     Region,
 )
 from aplysia.golden.lilarti.start import grow
-from aplysia.golden.runner import agree
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.regress.case import Count, Paced, Request, Send, as_requests, tiled
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, LESSON_BINS, NET_BINS, RUN_BINS, Lesson
 from aplysia.sim.regress.lilarti.programs import Contents, Program
 from aplysia.sim.regress.session import ProcessorSession
+from aplysia.sim.twin import Twin
 
 
 class Load(Paced, kw_only=True):
@@ -128,6 +128,7 @@ class LilartiSession(ProcessorSession):
     def __init__(self, params: LilartiParams, bench: Bench, limit: int) -> None:
         super().__init__(params, bench, limit)
         self._driver, self._passes = LilartiDriver(params, self), PassModel()
+        self._both = Twin(self._passes, self._driver)
         self._chip = cast(DitherCycles, self._model).chip
         self._loaded = self._stored = False
         self._examples = tiled((), (0, 0))
@@ -145,8 +146,7 @@ class LilartiSession(ProcessorSession):
             self.sample(RUN_BINS, self._chip)
         elif isinstance(action, Load):
             self._net, self._loaded, self._stored = action.net(), False, False
-            self._driver.load(self._net)
-            self._passes.load(self._net)
+            self._both.load(self._net)
             self._loaded = True
             self.sample(NET_BINS, self._net)
         elif not self._loaded:
@@ -155,15 +155,11 @@ class LilartiSession(ProcessorSession):
             self._passes.load(self._driver.read())
             self._passes.store(self._examples)
         elif isinstance(action, Read):
-            expected, seen = self._passes.read(), self._driver.read()
-            agree("weight", expected.wiring.weight, seen.wiring.weight)
-            agree("catalyst", expected.wiring.catalyst, seen.wiring.catalyst)
-            agree("success", np.array(expected.success), np.array(seen.success))
+            self._both.read()
         elif isinstance(action, Store):
             self._examples = tiled(action.values, (action.examples, len(self._net.neurons(Role.SENSOR))))
             self._stored = False
-            self._driver.store(self._examples)
-            self._passes.store(self._examples)
+            self._both.store(self._examples)
             self._stored = True
         elif not self._stored:
             raise InputError("a whole `store` must come first")
@@ -181,10 +177,9 @@ class LilartiSession(ProcessorSession):
         order = np.array(action.order, np.int64) % len(self._examples)
         if isinstance(action, Teach):
             criterion = Criterion.RECOGNIZE if action.recognize else Criterion.WINDOW
-            seen, before = self._driver.teach(order, action.attempts, criterion), self._passes.read()
-            agree("passes", self._passes.teach(order, action.attempts, criterion), seen)
+            before = self._passes.read()
+            seen = self._both.teach(order, action.attempts, criterion)
             lesson = Lesson(self.params, before, self._passes, self._examples, order, action, seen)
             self.sample(LESSON_BINS, lesson)
         else:
-            seen = self._driver.present(order)
-            agree("outputs", self._passes.present(order), seen)
+            self._both.present(order)

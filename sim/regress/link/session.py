@@ -104,9 +104,8 @@ def _damaged(data: bytes, passed: bytearray, faults: Sequence[Fault]) -> bytes:
     pieces = [bytes([byte]) for byte in data]
     for number, fault in faults:
         if 0 <= (at := number - len(passed)) < len(data):
-            pieces[at] = {"flip": bytes([data[at] ^ 1 << number % 8]), "drop": b"", "double": pieces[at] * 2}[
-                fault
-            ]
+            flipped = bytes([data[at] ^ 1 << number % 8])
+            pieces[at] = {"flip": flipped, "drop": b"", "double": pieces[at] * 2}[fault]
     passed += data
     return b"".join(pieces)
 

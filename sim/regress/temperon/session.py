@@ -9,7 +9,6 @@ from msgspec import Meta
 from aplysia.boards.drivers.temperon import TemperonDriver
 from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.errors import InputError
-from aplysia.golden.runner import agree
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
@@ -19,6 +18,7 @@ from aplysia.sim.checker.bench import Bench
 from aplysia.sim.regress.case import Bit, Count, Paced, Request, Send, as_requests, tiled
 from aplysia.sim.regress.session import ProcessorSession
 from aplysia.sim.regress.temperon.bins import CYCLE_BINS, PLACE_BINS, RUN_BINS, Dots, Steps
+from aplysia.sim.twin import Twin
 
 MAX_STEPS = 100_000
 Number = Annotated[int, Meta(ge=-(1 << 30), le=1 << 30)]
@@ -57,10 +57,8 @@ class Load(Paced, kw_only=True):
             state.connected = tiled(self.cut, weights.shape) == 0
             weights *= state.connected
         if params.reward:
-            state.traces, state.key = (
-                tiled(self.traces, weights.shape).astype(np.int16),
-                f.step_key(self.seed, 0),
-            )
+            state.traces = tiled(self.traces, weights.shape).astype(np.int16)
+            state.key = f.step_key(self.seed, 0)
             state.reward, state.mean, state.still, state.sensed = self.shared
             if params.zero_diagonal:
                 np.fill_diagonal(state.traces, 0)
@@ -139,22 +137,18 @@ class TemperonSession(ProcessorSession):
     def __init__(self, params: TemperonParams, bench: Bench, limit: int) -> None:
         super().__init__(params, bench, limit)
         self._driver, self._steps = TemperonDriver(params, self), Model(params)
-        self._loaded = self._in_step = False
+        self._both, self._loaded, self._in_step = Twin(self._steps, self._driver), False, False
 
     def do(self, action: Any) -> None:
         if isinstance(action, Load):
-            state = action.state(self.params)
-            self._driver.load(state.copy())
-            self._steps.load(state)
+            self._both.load(action.state(self.params))
             self._loaded = self._in_step = True
         elif not self._loaded:
             raise InputError("a whole `load` must come first")
         elif isinstance(action, Run):
             self._run(action)
         elif isinstance(action, Read):
-            state = self._driver.state()
-            for name, expected in vars(self._steps.state()).items() if self._in_step else ():
-                agree(name, expected, getattr(state, name))
+            (self._both if self._in_step else self._driver).state()
         elif isinstance(action, Visit):
             self._send(action.requests())
             if self.params.turtle and self.params.has_dot:
@@ -174,14 +168,13 @@ class TemperonSession(ProcessorSession):
 
     def _run(self, action: Run) -> None:
         replay = bool(action.senses) or not self.params.turtle
-        seen, expected = (Record.empty(self.params, action.steps) for _ in range(2))
+        record = Record.empty(self.params, action.steps)
         if replay:
-            seen.senses[:] = expected.senses[:] = tiled(action.senses, seen.senses.shape)
-            seen.rewards[:] = expected.rewards[:] = tiled(action.rewards, len(seen.rewards))
-        self._driver.run(seen, replay)
+            record.senses[:] = tiled(action.senses, record.senses.shape)
+            record.rewards[:] = tiled(action.rewards, len(record.rewards))
         if self._in_step:
             before = self._steps.state().copy()
-            self._steps.run(expected, replay)
-            for name in Record._fields:
-                agree(name, getattr(expected, name), getattr(seen, name))
-            self.sample(RUN_BINS, Steps(self.params, before, self._steps.state(), expected, replay))
+            self._both.run(record, replay)
+            self.sample(RUN_BINS, Steps(self.params, before, self._steps.state(), record, replay))
+        else:
+            self._driver.run(record, replay)

@@ -8,16 +8,14 @@ from aplysia.hdl.temperon.cell import Cell
 from aplysia.hdl.temperon.network import Network
 from aplysia.hdl.temperon.system import Temperon
 from aplysia.sim.checker.bench import Bench
-from aplysia.sim.temperon import network, rules, turtle
-
-PARTS = vars(network) | vars(rules) | vars(turtle)
+from aplysia.sim.temperon.benches import BENCHES
 
 
 @pytest.mark.parametrize("simulator", ["icarus", "verilator"])
-@pytest.mark.parametrize("name", [name.removesuffix("_rig") for name in PARTS if name.endswith("_rig")])
-def test_a_component_keeps_its_contract(name, simulator):
-    trace = PARTS[f"{name}_trace"](np.random.default_rng(1))
-    with Bench(simulator, PARTS[f"{name}_rig"]) as bench:
+@pytest.mark.parametrize("tested", BENCHES)
+def test_a_component_keeps_its_contract(tested, simulator):
+    component, trace = tested(np.random.default_rng(1))
+    with Bench(simulator, component) as bench:
         seen = bench.check(trace)
     assert bench.cycles_checked > 300
     assert all(values.min() < values.max() for values in seen.values()), "a probe never changed"

@@ -71,7 +71,8 @@ def test_a_result_is_checked_even_when_every_cycle_matches(stand, monkeypatch):
         TemperonDriver, "state", lambda self: dataclasses.replace(s := read(self), ages=s.ages + 1)
     )
     verdict = stand.play(case_of({"do": "load"}, {"do": "read"}))
-    assert verdict[:2] == ("mismatch", "action 2 (read): ages[0] is 2 in the hardware and 1 in the model")
+    assert verdict.problem == "mismatch"
+    assert verdict.message == "action 2 (read): state.ages[0] is 2 in the hardware and 1 in the model"
 
 
 def test_a_bin_is_hit_only_by_what_happened(stand):
