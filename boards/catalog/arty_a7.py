@@ -14,7 +14,11 @@ BOARD = Board(
     baud=3_000_000,
     programmer=("openFPGALoader", "-b", "arty_a7_35t", "-f", "--verify"),
     presets={
-        "temperon": Preset({"cells": 64, "lanes": 64}, mhz=100),
+        "temperon": Preset(
+            {"cells": 64, "lanes": 64},
+            mhz=100,
+            variants=[("reward", Preset({"cells": 64, "lanes": 16}, mhz=50))],
+        ),
         "lilarti": Preset({"lanes": 9}, mhz=75),
     },
 )

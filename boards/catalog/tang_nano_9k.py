@@ -15,7 +15,11 @@ BOARD = Board(
     programmer=("openFPGALoader", "-b", "tangnano9k", "-f"),
     flashed=r"CRC check ?: Success",
     presets={
-        "temperon": Preset({"cells": 16, "lanes": 16}, mhz=54),
+        "temperon": Preset(
+            {"cells": 16, "lanes": 16},
+            mhz=54,
+            variants=[("reward", Preset({"cells": 32, "lanes": 4}, mhz=27))],
+        ),
         "lilarti": Preset(
             {
                 "lanes": 2,

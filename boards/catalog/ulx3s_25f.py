@@ -14,7 +14,7 @@ BOARD = replace(
     platform=ULX3S_25F_Platform,
     capacity=Resources(luts=24288, block_rams=56, multipliers=28),
     presets={
-        "temperon": Preset({"cells": 64, "lanes": 64}, mhz=100),
+        "temperon": Preset({"cells": 64, "lanes": 64}, mhz=100, variants=[ulx3s_85f.REWARD]),
         "lilarti": Preset({"lanes": 9, "rows": 1024, "groups": 32}, mhz=65),
     },
 )

@@ -7,6 +7,8 @@ from aplysia.boards.board import Board, Preset
 from aplysia.boards.families import Resources
 from aplysia.boards.families.ecp5 import Ecp5
 
+REWARD = ("reward", Preset({"cells": 64, "lanes": 16}, mhz=50))
+
 BOARD = Board(
     name="ulx3s-85f",
     platform=ULX3S_85F_Platform,
@@ -22,7 +24,7 @@ BOARD = Board(
         for number, pin in enumerate(("L2", "F1"))
     ),
     presets={
-        "temperon": Preset({"cells": 256, "lanes": 256}, mhz=125),
+        "temperon": Preset({"cells": 256, "lanes": 256}, mhz=125, variants=[REWARD]),
         "lilarti": Preset({"lanes": 18}, mhz=80),
         "sparse": Preset({"cells": 2048, "fan_out": 32}, mhz=100),
     },
