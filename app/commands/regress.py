@@ -54,7 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=int,
         default=900,
         metavar="SECONDS",
-        help="count a seed as hung after this long (default: 900)",
+        help="count a case as hung if it makes no progress for this long (default: 900)",
     )
     parser.add_argument("--waves", action="store_true", help="keep every signal of every case, in OUT/waves")
     add_executor(parser)

@@ -104,7 +104,8 @@ class Executor:
         """Call `function` on each item, and yield the item with its outcome as each ends.
 
         Items are drawn as workers come free. Function, item and value must pickle. A task whose worker is
-        lost runs again; one that is still going after `timeout` seconds is ended, with what it started.
+        lost runs again; one that goes `timeout` seconds without `worker.made_progress` is ended, with what it
+        started.
         """
         waiting, running = iter(items), dict[Future[Outcome], Item]()
         while True:

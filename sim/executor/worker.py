@@ -47,15 +47,15 @@ class _Worker:
             )
 
     def run(self, task: Callable[[], Any], timeout: float | None, cancelled: Callable[[], bool]) -> Outcome:
-        started = time.monotonic()
+        started = heard = time.monotonic()
         self._log.truncate(0)
         try:
             self._connection.send(task)
-            while not self._connection.poll(0.1):
-                if (waited := time.monotonic() - started) > (timeout or waited) or cancelled():
-                    self.end()
-                    return Outcome(None, "hung", f"no answer after {waited:.0f} s", waited)
-            outcome: Outcome = self._connection.recv()
+            while not cancelled() and not (timeout and time.monotonic() - heard > timeout):
+                if self._connection.poll(0.1):
+                    if isinstance(outcome := self._connection.recv(), Outcome):
+                        return outcome
+                    heard = time.monotonic()
         except (EOFError, ConnectionError):
             status = self._process.wait()
             self._log.seek(0)
@@ -63,7 +63,9 @@ class _Worker:
             message = ": ".join([f"its process died ({cause})", *self._log.read().strip().splitlines()[-1:]])
             self.end()
             return Outcome(None, "crashed", message, time.monotonic() - started)
-        return outcome
+        self.end()
+        now = time.monotonic()
+        return Outcome(None, "hung", f"no answer after {now - heard:.0f} s", now - started)
 
     def end(self) -> None:
         with contextlib.suppress(ProcessLookupError):
@@ -74,6 +76,8 @@ class _Worker:
 
 
 _idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+_parent: Connection | None = None
+"""In a worker, the way to whoever waits for it."""
 
 
 def attempt(task: Callable[[], Any], timeout: float | None, cancelled: Callable[[], bool] = bool) -> Outcome:
@@ -90,6 +94,12 @@ def attempt(task: Callable[[], Any], timeout: float | None, cancelled: Callable[
     return outcome
 
 
+def made_progress() -> None:
+    """Called within a task, it starts that task's timeout afresh. Anywhere else it does nothing."""
+    if _parent:
+        _parent.send(None)
+
+
 def end_idle_workers() -> None:
     """Free the memory of the workers that have no task."""
     with contextlib.suppress(queue.Empty):
@@ -98,6 +108,8 @@ def end_idle_workers() -> None:
 
 
 def _serve(connection: Connection) -> None:
+    global _parent
+    _parent = connection
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:

@@ -21,7 +21,7 @@ from aplysia.sim.regress.suite import LONG
 from aplysia.sim.regress.verilog import UserVerilog
 
 TIMEOUT = 900.0
-"""Seconds that the cases of one seed may take, their build included."""
+"""Seconds that a build or a block of cycles may take."""
 
 
 class Job(NamedTuple):

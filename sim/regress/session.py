@@ -12,6 +12,7 @@ from aplysia.golden.bus import Requests
 from aplysia.golden.errors import Failure
 from aplysia.golden.host import Host, Trace, new_host
 from aplysia.sim.checker.bench import Bench
+from aplysia.sim.executor.worker import made_progress
 from aplysia.sim.lockstep import LockStep
 from aplysia.sim.regress.case import Paced
 
@@ -50,7 +51,8 @@ class Session(ABC):
         }
 
     def check_time(self) -> None:
-        """Raise `Hang` if the cycles are used up."""
+        """Raise `Hang` if the cycles are used up. A case that gets here is not stuck, however slow it is."""
+        made_progress()
         if self.cycles > self.limit:
             raise Hang(f"still at work after {self.limit:,} cycles")
 

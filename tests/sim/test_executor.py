@@ -77,6 +77,14 @@ def test_a_task_whose_process_is_killed_once_runs_again(executor, tmp_path):
     assert (tmp_path / "seen").exists()
 
 
+def test_a_slow_task_that_makes_progress_is_not_hung(executor):
+    list(executor.map(time.sleep, [0.2, 0.2]))
+    code = "import time, aplysia.sim.executor.worker as w\n"
+    code += "for _ in range(15): time.sleep(0.2); w.made_progress()"
+    ((_, outcome),) = executor.map(exec, [code], timeout=2)
+    assert not outcome.problem and outcome.seconds > 2
+
+
 def test_a_hung_task_is_ended_with_what_it_started(executor, tmp_path):
     list(executor.map(time.sleep, [0.2, 0.2]))  # so that no time goes on starting workers
     ((_, outcome),) = executor.map(os.system, [f"echo $$ > {tmp_path}/pid; sleep 600"], timeout=2)
