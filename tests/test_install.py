@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tomllib
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -91,3 +93,34 @@ def test_turtle_runs_when_installed(source, engine, repository, tmp_path):
         ]
         said = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
         assert re.findall(r"use.py:(\d+): error", said) == ["4", "5"], said
+
+
+@pytest.mark.signoff
+def test_a_wheel_in_a_plain_venv_runs_the_readmes_examples(repository, tmp_path):
+    """The venv has only what the README says to install, and the simulators are on the PATH."""
+    readme, programs, empty = (ROOT / "README.md").read_text(), tmp_path / "venv/bin", tmp_path / "empty"
+    call(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, repository)
+    (wheel,), (extras,) = tmp_path.glob("*.whl"), re.findall(r'pip install "\.(\[.*?])"', readme)
+    plain = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    plain["PATH"] = os.pathsep.join([str(programs), str(Path(sys.executable).parent), plain["PATH"]])
+    call(sys.executable, "-m", "venv", programs.parent)
+    call(programs / "pip", "install", "--no-compile", f"{wheel}{extras}", env=plain)
+    empty.mkdir()
+
+    commands = [shlex.split(line, comments=True) for line in re.findall(r"(?m)^aplysia .*", readme)]
+    commands += [["python", "-c", code] for code in re.findall(r"(?s)```python\n(.*?)```", readme)]
+    assert {"train", "workbench", "-c"} <= {words[1] for words in commands}
+    for words in commands:
+        if words[1] != "workbench":
+            call(*words, cwd=empty, env=plain)
+            continue
+        piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen([*words, "--no-browser"], cwd=empty, env=plain, **piped) as server:
+            try:
+                address = next(found[0] for line in server.stdout if (found := re.search(r"http:\S+", line)))
+                with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
+                    assert b"<canvas" in page.read()
+            finally:
+                server.terminate()
+                server.communicate()
+        assert server.returncode == 0
