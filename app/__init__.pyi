@@ -10,8 +10,8 @@ from .golden.lilarti.genome import Subsheet as Subsheet
 from .golden.lilarti.genome.wiring import wire as wire
 from .golden.temperon.params import TemperonParams as TemperonParams
 from .lab.classifier.core import Core as Core
+from .lab.eddy.retinas import read_trace as read_trace
 from .lab.eddy.retinas import retinas as retinas
-from .lab.eddy.traces import read_trace as read_trace
 from .lab.engines import EngineOptions as EngineOptions
 from .lab.engines.board import OnBoard as OnBoard
 from .lab.lilarti.association import Association as Association

@@ -5,6 +5,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from aplysia.golden.errors import Failure, InputError
 
 STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
@@ -76,3 +80,32 @@ def abandonable() -> Iterator[None]:
         yield
     finally:
         _waiting.now = False
+
+
+class Salvage:
+    """A block that an interrupt or lost hardware ends quietly, so that the code after it can save the work.
+
+    It lets through a mismatch, which spoils the work, and whatever comes before there is `progress` to save.
+    `also` has further errors to hold back. After saving, call `raise_loss`.
+    """
+
+    def __init__(self, progress: Callable[[], bool] = lambda: True, *also: type[InputError]) -> None:
+        self._progress, self._held = progress, (KeyboardInterrupt, Failure, *also)
+        self.interrupted = False
+        self.loss: Exception | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if not isinstance(error, self._held) or getattr(error, "is_mismatch", False) or not self._progress():
+            return False
+        self.interrupted = isinstance(error, KeyboardInterrupt)
+        self.loss = error if isinstance(error, Exception) else None
+        return True
+
+    def raise_loss(self, saved: str, path: Path) -> None:
+        """Raise any error that was held back, with what has been `saved` and how to go on from `path`."""
+        if self.loss:
+            self.loss.args = (f"{self.loss}\n{saved}; go on with --resume {path}",)
+            raise self.loss

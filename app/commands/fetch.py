@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     from aplysia.lab.classifier.core import Core
-    from aplysia.lab.classifier.dumps import read_dump
+    from aplysia.lab.classifier.network import read_dump
     from aplysia.lab.engines.board import OnBoard
     from aplysia.lab.files import refuse_to_replace, results_folder
     from aplysia.lab.lilarti.network_files import load_network, save_network

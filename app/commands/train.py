@@ -17,6 +17,8 @@ from aplysia.golden.errors import InputError
 from aplysia.lab.terminal import aligned
 
 if TYPE_CHECKING:
+    from aplysia.boards.board import Board
+    from aplysia.golden.lilarti.genome import Genome
     from aplysia.golden.lilarti.net import LilartiRunner, Net
     from aplysia.lab.lilarti.datasets import Data
     from aplysia.lab.lilarti.network import Network
@@ -24,7 +26,12 @@ if TYPE_CHECKING:
 
 NETWORK = "network.npz"
 MOST_CLASSES_SHOWN = 20
-_CHECKED = "{cycles_checked:,} clock cycles checked against the model, with no mismatch"
+_ENDINGS = {
+    "learned": "Every example is learned",
+    "epoch limit": "Stopped at the limit on epochs ({epochs})",
+    "pass limit": "Stopped at the limit on passes",
+    "interrupted": "Interrupted (to go on, add --resume {network})",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -58,12 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="the most passes each time that an example is shown (default: 3; 1 in a net sized to the data)",
     )
-    how(
-        "--epochs",
-        type=int,
-        metavar="N",
-        help="the most epochs (default: chosen from the data)",
-    )
+    how("--epochs", type=int, metavar="N", help="the most epochs (default: chosen from the data)")
     how("--passes", type=int, metavar="N", help="the most passes in all (default: 1000 an example)")
     how("--resume", type=Path, metavar="NETWORK", help="go on training a saved network, on the same examples")
     add_engine(parser)
@@ -80,94 +82,67 @@ def run(args: Namespace) -> Report:
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.files import refuse_to_replace, results_folder
     from aplysia.lab.lilarti.engine import open_engine
+    from aplysia.lab.lilarti.genomes import read_genome
+    from aplysia.lab.lilarti.stream_study import new_stream, stream_study
     from aplysia.lab.lilarti.study import CURVE, readings, study
 
     names = [NETWORK, CURVE, *(("waves.fst", "waves.vcd") if args.waves else ())]
     # To resume a network into its own folder is to ask for its replacement.
-    force = args.force or bool(
-        args.resume and args.out and args.resume.resolve() == (args.out / NETWORK).resolve()
-    )
+    in_place = args.resume and args.out and args.resume.resolve() == (args.out / NETWORK).resolve()
+    force = args.force or bool(in_place)
     refuse_to_replace([args.out / name for name in names] if args.out else [], force)
-    if args.mode == "tutor" and args.epochs is not None:
-        raise InputError("TUTOR has no epochs; limit it with --passes")
-    if not args.engine.is_hardware and (args.waves or args.lanes is not None):
-        raise InputError("--lanes and --waves need hardware; choose an --engine other than golden")
-    args.engine.check(args.waves)
-    args.board = None if args.board is None else catalog.find(args.board)
+    _check_options(args)
+    base = None if args.lanes is None else LilartiParams(lanes=args.lanes)
+    board = None if args.board is None else catalog.find(args.board)
+    source, plan, network = _given(args)
+    genome, left_out = read_genome(args.genome) if args.genome else None, None
     if args.mode == "stream":
-        return _stream(args, names, force)
-    network, training, unseen, left_out, plan = _prepare(args)
-    design = None if args.lanes is None else design_for(network.net, LilartiParams(lanes=args.lanes))
+        network, read = (network, []) if network else new_stream(source, genome, args.hidden, plan)
+    else:
+        network, training, unseen, left_out = _prepare(source, network, genome, board, args)
+        read = readings(training, unseen)
+    if board:
+        from aplysia.lab.classifier.sizing import require_fit
+
+        require_fit(network, board, "the network", "make it smaller, as with a lower --hidden")
     folder = results_folder(args.out, "train", names, force)
-    read = readings(training, unseen)
     if read and not args.json:  # now, so that a wrong reading can be stopped before a long run
         print(*read, sep="\n", flush=True)
-    options = EngineOptions(out=folder, waves=args.waves, command=args.command)
-    with closing(open_engine(args.engine, network.net, design, options)) as engine:
-        figures = study(network, training, unseen, engine, plan, folder / NETWORK)
-    figures |= {
-        "engine": str(args.engine),
-        "read": list(map(vars, read)),
-        "left_out": left_out,
-        "network": str(folder / NETWORK),
-    }
+
+    def opened(net: "Net") -> "LilartiRunner":
+        options = EngineOptions(out=folder, waves=args.waves, command=args.command)
+        return open_engine(args.engine, net, base and design_for(net, base), options)
+
+    if args.mode == "stream":
+        own = stream_study(network, source, opened if args.engine.is_hardware else None, folder / NETWORK)
+    else:
+        with closing(opened(network.net)) as engine:
+            own = study(network, training, unseen, engine, plan, folder / NETWORK) | {"left_out": left_out}
 
     from aplysia.lab.lilarti.curve import save_learning_curve  # Matplotlib would hold up the start
 
     assert network.record is not None
     save_learning_curve(network.record, folder / CURVE)
-    summary = f"{_summary(figures)}\nWrote {folder / NETWORK} and {folder / CURVE}"
-    if args.board:
-        summary += f"\nIts {len(network.net.wiring):,} connections fit {args.board.name}"
-    return Report(summary, figures, 130 if figures["ending"] == "interrupted" else 0)
-
-
-def _stream(args: Namespace, names: list[str], force: bool) -> Report:
-    from aplysia.golden.lilarti.compiler import design_for
-    from aplysia.golden.lilarti.params import LilartiParams
-    from aplysia.lab.engines import EngineOptions
-    from aplysia.lab.files import results_folder
-    from aplysia.lab.lilarti.curve import save_learning_curve
-    from aplysia.lab.lilarti.engine import open_engine
-    from aplysia.lab.lilarti.genomes import read_genome
-    from aplysia.lab.lilarti.stream_study import new_stream, stream_study
-    from aplysia.lab.lilarti.study import CURVE
-
-    for name in ("epochs", "passes", "similarity", "test"):
-        if getattr(args, name) is not None:
-            raise InputError(f"a stream tests on each row before it learns it once, so it takes no --{name}")
-    source, plan, network = _given(args)
-    read: list[Any] = []
-    if network is None:
-        network, read = new_stream(
-            source, read_genome(args.genome) if args.genome else None, args.hidden, plan
-        )
-    _check_fit(network, args)
-    if read and not args.json:
-        print(*read, sep="\n", flush=True)
-    folder = results_folder(args.out, "train", names, force)
-
-    def hardware(net: "Net") -> "LilartiRunner":
-        design = None if args.lanes is None else design_for(net, LilartiParams(lanes=args.lanes))
-        return open_engine(
-            args.engine, net, design, EngineOptions(out=folder, waves=args.waves, command=args.command)
-        )
-
-    record, figures = stream_study(
-        network, source, hardware if args.engine.is_hardware else None, folder / NETWORK
-    )
+    figures = network.record.figures() | own | {"mismatches": 0}  # a mismatch raises
     figures |= {"engine": str(args.engine), "read": list(map(vars, read)), "network": str(folder / NETWORK)}
-    save_learning_curve(record, folder / CURVE)
-    interrupted = record.ending == "interrupted"
-    lines = [
-        "STREAM of {examples:,} rows, engine {engine}: {passes:,} passes, {rows_per_second:,.0f} rows/s",
-        "Before learning each row, right on {stream_accuracy:.1%} of all, "
-        "and on {latest_accuracy:.1%} of the last {latest_examples:,}",
-        *["Interrupted (to go on, add --resume {network})"] * interrupted,
-        *[_CHECKED] * bool(figures["cycles_checked"]),
-    ]
-    summary = "\n".join(lines).format(**figures) + f"\nWrote {folder / NETWORK} and {folder / CURVE}"
-    return Report(summary, figures, 130 if interrupted else 0)
+    lines = (_stream_summary if args.mode == "stream" else _summary)(figures)
+    if cycles := figures["cycles_checked"]:
+        lines += [f"{cycles:,} clock cycles checked against the model, with no mismatch"]
+    lines += [f"Wrote {folder / NETWORK} and {folder / CURVE}"]
+    if board and args.mode != "stream":
+        lines += [f"Its {len(network.net.wiring):,} connections fit {board.name}"]
+    return Report("\n".join(lines), figures, 130 if figures["ending"] == "interrupted" else 0)
+
+
+def _check_options(args: Namespace) -> None:
+    if args.mode == "tutor" and args.epochs is not None:
+        raise InputError("TUTOR has no epochs; limit it with --passes")
+    for name in ("epochs", "passes", "similarity", "test"):
+        if args.mode == "stream" and getattr(args, name) is not None:
+            raise InputError(f"a stream tests on each row before it learns it once, so it takes no --{name}")
+    if not args.engine.is_hardware and (args.waves or args.lanes is not None):
+        raise InputError("--lanes and --waves need hardware; choose an --engine other than golden")
+    args.engine.check(args.waves)
 
 
 def _given(args: Namespace) -> tuple["Source", dict[str, Any], "Network | None"]:
@@ -195,66 +170,58 @@ def _given(args: Namespace) -> tuple["Source", dict[str, Any], "Network | None"]
     return source, plan, network
 
 
-def _prepare(args: Namespace) -> tuple["Network", "Data", "Data", dict[str, str], dict[str, Any]]:
-    """The network, new or saved; what `Source.load` returns; and the fields of the plan that were given."""
-    from aplysia.lab.lilarti.genomes import example_genome, read_genome
+def _prepare(
+    source: "Source",
+    network: "Network | None",
+    genome: "Genome | None",
+    board: "Board | None",
+    args: Namespace,
+) -> tuple["Network", "Data", "Data", dict[str, str]]:
+    """The network, saved or new, and what `Source.load` returns."""
+    from aplysia.lab.lilarti.genomes import example_genome
     from aplysia.lab.lilarti.network import Network
 
-    source, plan, network = _given(args)
     if network and network.record:
-        training, unseen, left_out = source.load(network.net.genome, network.record.plan.seed, network.form)
-        network.record.adopt(network.examples(training.values, training.labels))
-    else:
-        genome = read_genome(args.genome) if args.genome else None
-        if genome is None and args.data == "figures" and args.hidden is None:
-            genome = example_genome()
-        training, unseen, left_out = source.load(genome, seed := plan.get("seed", 0))
-        if args.board and genome is None and args.hidden is None:
-            from aplysia.lab.classifier.sizing import network_for
+        loaded = source.load(network.net.genome, network.record.plan.seed, network.form)
+        network.record.adopt(network.examples(loaded[0].values, loaded[0].labels))
+        return network, *loaded
+    if genome is None and args.data == "figures" and args.hidden is None:
+        genome = example_genome()
+    loaded = source.load(genome, seed := args.seed or 0)
+    if board and genome is None and args.hidden is None:
+        from aplysia.lab.classifier.sizing import network_for
 
-            return network_for(training, args.board, seed), training, unseen, left_out, plan
-        network = Network.for_data(training, genome, args.hidden, seed)
-    _check_fit(network, args)
-    return network, training, unseen, left_out, plan
+        return network_for(loaded[0], board, seed), *loaded
+    return Network.for_data(loaded[0], genome, args.hidden, seed), *loaded
 
 
-def _check_fit(network: "Network", args: Namespace) -> None:
-    """A net whose size was given is refused before it is trained."""
-    if args.board:
-        from aplysia.lab.classifier.sizing import require_fit
-
-        require_fit(network, args.board, "the network", "make it smaller, as with a lower --hidden")
-
-
-def _summary(figures: dict[str, Any]) -> str:
-    ending = {
-        "learned": "Every example is learned",
-        "epoch limit": f"Stopped at the limit on epochs ({figures['epochs']})",
-        "pass limit": "Stopped at the limit on passes",
-        "interrupted": f"Interrupted (to go on, add --resume {figures['network']})",
-    }[figures["ending"]]
+def _stream_summary(figures: dict[str, Any]) -> list[str]:
     lines = [
-        "{0} on {examples:,} examples, {criterion} criterion, engine {engine}".format(
-            figures["mode"].upper(), **figures
-        ),
-        "{0}: {passes:,} passes, {passes_per_example:.1f} an example, in {seconds:.2f} s".format(
-            ending, **figures
-        ),
+        "STREAM of {examples:,} rows, engine {engine}: {passes:,} passes, {rows_per_second:,.0f} rows/s",
+        "Before learning each row, right on {stream_accuracy:.1%} of all, "
+        "and on {latest_accuracy:.1%} of the last {latest_examples:,}",
+        _ENDINGS.get(figures["ending"]),
     ]
-    if figures["left_out"]:
-        later, earlier = next(iter(figures["left_out"].items()))
-        lines += [
-            f"Left out {len(figures['left_out']):,} near-duplicates, such as {later}, which is like {earlier}"
-        ]
+    return [line.format(**figures) for line in lines if line]
+
+
+def _summary(figures: dict[str, Any]) -> list[str]:
+    forms = [
+        figures["mode"].upper() + " on {examples:,} examples, {criterion} criterion, engine {engine}",
+        _ENDINGS[figures["ending"]]
+        + ": {passes:,} passes, {passes_per_example:.1f} an example, in {seconds:.2f} s",
+    ]
+    lines = [form.format(**figures) for form in forms]
+    if twins := figures["left_out"]:
+        later, earlier = next(iter(twins.items()))
+        lines += [f"Left out {len(twins):,} near-duplicates, such as {later}, which is like {earlier}"]
     if figures["train_accuracy"] is not None:
         lines += ["Right on {train_accuracy:.1%} of the training examples".format(**figures)]
     if figures["test_accuracy"] is not None:
         lines += ["Right on {test_accuracy:.1%} of {test_examples:,} untrained examples".format(**figures)]
         if len(figures["classes"]) == 1 and len(figures["classes"][0]) <= MOST_CLASSES_SHOWN:
             lines += ["", _confusion(figures["confusion"][0], figures["classes"][0]), ""]
-    if figures["cycles_checked"]:
-        lines += [_CHECKED.format(**figures)]
-    return "\n".join(lines)
+    return lines
 
 
 def _confusion(matrix: list[list[int]], classes: list[str]) -> str:

@@ -139,11 +139,8 @@ def _cores(trained: Trained, chosen: Mapping[str, Any], board: Board | None) -> 
         except InputError as error:
             cause = error
             continue
-        if (
-            found
-            and board
-            and board.shortfall(logic(_with_width(core, chosen.get("width", 1)), board.family))
-        ):
+        narrowest = _with_width(core, chosen.get("width", 1))
+        if found and board and board.shortfall(logic(narrowest, board.family)):
             return
         found = True
         yield core

@@ -53,18 +53,15 @@ def scans(seed: int = 0, noise: float = NOISE) -> Phasors:
 def _clean_scans() -> Phasors:
     shape = len(ARTIFACTS), len(DEPTHS), len(DISTANCES), len(HERTZ), len(PLACES)
     clean = np.zeros(shape, np.complex128)
-    for (kind, artifact), (channel, hertz) in itertools.product(
-        enumerate(ARTIFACTS.values()), enumerate(HERTZ)
-    ):
-        behind = artifact.reflection(COIL.a, hertz) * np.exp(-2 * COIL.a * GAP)
-        cover = np.exp(-((PLACES / FADE) ** 2) / 2)
-        passing = COIL.impedance_change(hertz, WALL, cover[:, None] * behind) - COIL.impedance_change(
-            hertz, WALL
-        )
-        for far, place in enumerate(np.multiply(DISTANCES, MIL)):
-            clean[kind, :, far, channel] = passing + _holes(
-                hertz, place, np.interp(place, PLACES, cover) * behind
-            )
+    cover = np.exp(-((PLACES / FADE) ** 2) / 2)
+    for channel, hertz in enumerate(HERTZ):
+        bare = COIL.impedance_change(hertz, WALL)
+        for kind, artifact in enumerate(ARTIFACTS.values()):
+            behind = artifact.reflection(COIL.a, hertz) * np.exp(-2 * COIL.a * GAP)
+            passing = COIL.impedance_change(hertz, WALL, cover[:, None] * behind) - bare
+            for far, place in enumerate(np.multiply(DISTANCES, MIL)):
+                holes = _holes(hertz, place, np.interp(place, PLACES, cover) * behind)
+                clean[kind, :, far, channel] = passing + holes
     return clean.reshape(len(LABELS), *shape[-2:])
 
 

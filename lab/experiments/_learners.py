@@ -1,21 +1,23 @@
 """What LILARTI's experiments share: a net's answers on any engine, an MLP beside it, and tables of means."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike, NDArray
 
 from aplysia.golden.lilarti.genome import Genome, Sheet
 from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.engines import Engine
-from aplysia.lab.experiments import Setting
+from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._statistics import Estimate, mean
 from aplysia.lab.extras import need
+from aplysia.lab.lilarti.association import Association
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.network import Network
@@ -24,6 +26,7 @@ from aplysia.lab.terminal import aligned
 SMALL_EPOCHS = 8
 
 Key = tuple[Any, ...]
+Scores = dict[Key, float]
 Means = dict[Key, Estimate]
 
 
@@ -44,6 +47,17 @@ class Trial(NamedTuple):
             network.train(training, engine, seed=self.seed, epochs=epochs)
             outputs = network.outputs(values, engine)
             return Answers(network.ports.answers(outputs), outputs, engine.cycles_checked)
+
+    def associate(
+        self, senses: Mapping[str, NDArray[Any]], seen: ArrayLike, epochs: int
+    ) -> tuple[list[NDArray[np.float64]], int]:
+        """Teach the examples `seen`. Returns what the other senses then call up in each, and the cycles."""
+        net = Association({sense: values.shape[1:] for sense, values in senses.items()}, seed=self.seed)
+        with running(self.engine, net.net) as engine:
+            lessons = {sense: values[np.asarray(seen)] for sense, values in senses.items()}
+            net.train(lessons, engine, seed=self.seed, epochs=epochs // 15 if self.small else epochs)
+            cues = {sense: {other: senses[other] for other in senses if other != sense} for sense in senses}
+            return [net.recall(sense, cue, engine) for sense, cue in cues.items()], engine.cycles_checked
 
     def mlp(self, values: ArrayLike, labels: ArrayLike, standardise: bool = True) -> Any:
         """scikit-learn's MLPClassifier, with 32 hidden neurons, fitted."""
@@ -70,7 +84,7 @@ class Answers(NamedTuple):
 class Found(NamedTuple):
     """What one trial measured, and anything that the figure shows of it."""
 
-    scores: dict[Key, float]
+    scores: Scores
     cycles_checked: int
     pictures: Any = None
 
@@ -85,27 +99,36 @@ def beliefs(outputs: Ints) -> NDArray[np.float64]:
     return np.asarray((1 + (outputs[:, 1::2] - outputs[:, ::2]) / Sheet.limit) / 2)
 
 
-def trials(setting: Setting) -> list[Trial]:
-    return [Trial(seed, setting.engine, setting.small) for seed in setting.seed_range(10, 2)]
+class Study:
+    """An experiment's trials, one for each seed, and the `means` of their shares.
 
+    The `columns` name the parts of a share's key in the table. The `pictures` are the first trial's.
+    """
 
-def pooled(found: Sequence[Found], *columns: str) -> tuple[Means, list[dict[str, Any]], int]:
-    """Each share's mean, the same as a table with these `columns` for a key's parts, and the cycles."""
-    means = {}
-    for key in found[0].scores:
-        means[key] = Estimate(*np.clip(mean([trial.scores[key] for trial in found]), 0, 1).tolist())
-    table = [dict(zip(columns, key, strict=True)) | estimate.cells() for key, estimate in means.items()]
-    return means, table, sum(trial.cycles_checked for trial in found)
+    def __init__(
+        self, setting: Setting, trial: Callable[[Trial], Found], *columns: str, mlp: bool = True
+    ) -> None:
+        if mlp:
+            need("sklearn")
+        trials = [Trial(seed, setting.engine, setting.small) for seed in setting.seed_range(10, 2)]
+        found, self._columns = setting.map(trial, trials), columns
+        self.pictures, self.cycles_checked = found[0].pictures, sum(each.cycles_checked for each in found)
+        self.means = {
+            key: Estimate(*np.clip(mean([each.scores[key] for each in found]), 0, 1).tolist())
+            for key in found[0].scores
+        }
 
-
-def text_table(means: Means, corner: str = "") -> str:
-    """For a person: the last part of each key is a column, and the rest is a row."""
-    rows, columns = dict.fromkeys(key[:-1] for key in means), dict.fromkeys(key[-1] for key in means)
-    cells = [[corner, *map(str, columns)]]
-    for row in rows:
-        shares = [means.get((*row, column)) for column in columns]
-        cells.append([", ".join(map(str, row)), *(f"{share.value:.1%}" if share else "" for share in shares)])
-    return aligned(cells, left=1)
+    def result(self, figure: Figure, title: str, corner: str = "", only: int | None = None) -> Result:
+        """The summary has a column for the last part of each key, or of `only` those that start so."""
+        figure.suptitle(title, fontsize=13)
+        table = [dict(zip(self._columns, key, strict=True)) | its.cells() for key, its in self.means.items()]
+        shown = {key[1:]: its for key, its in self.means.items() if key[0] == only} or self.means
+        rows, columns = dict.fromkeys(key[:-1] for key in shown), dict.fromkeys(key[-1] for key in shown)
+        cells = [[corner, *map(str, columns)]]
+        for row in rows:
+            shares = [shown.get((*row, column)) for column in columns]
+            cells.append([", ".join(map(str, row)), *(f"{its.value:.1%}" if its else "" for its in shares)])
+        return Result(figure, table, aligned(cells, left=1), self.cycles_checked)
 
 
 def draw_bars(axes: Axes, means: Mapping[Key, Estimate], title: str = "") -> None:

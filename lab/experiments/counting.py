@@ -5,17 +5,14 @@ import numpy as np
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import (
     Found,
-    Key,
+    Scores,
+    Study,
     Trial,
     beliefs,
     draw_bars,
     draw_image,
     more_than,
-    pooled,
-    text_table,
-    trials,
 )
-from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, dots
@@ -25,26 +22,26 @@ COUNTS = np.arange(2, 10)
 
 
 def run(setting: Setting) -> Result:
-    need("sklearn")
-    means, table, cycles = pooled(setting.map(_trial, trials(setting)), "dots", "learner")
-    figure = new_figure(10, 5.6)
+    study, figure = Study(setting, _trial, "dots", "learner"), new_figure(10, 5.6)
     top, bottom = np.asarray(figure.subfigures(2, 1, height_ratios=(1, 2.6)))
     for axes, count, image in zip(top.subplots(1, len(COUNTS)), COUNTS, dots(COUNTS), strict=True):
         draw_image(axes, image, f"{count} dots")
-    draw_bars(bottom.add_subplot(), means, "Unseen patterns counted exactly")
-    figure.suptitle("Counting dots", fontsize=13)
-    return Result(figure, table, text_table(means, "Dots"), cycles)
+    draw_bars(bottom.add_subplot(), study.means, "Unseen patterns counted exactly")
+    return study.result(figure, "Counting dots", "Dots")
+
+
+def patterns(each: int, seed: int) -> Data:
+    """Distinct patterns of each count, labelled "more than 2? than 3? ..."."""
+    counts = np.repeat(COUNTS, each)
+    images, first = np.unique(dots(counts, seed=seed), axis=0, return_index=True)
+    return Data.of(images, more_than(counts[first] - COUNTS[0], len(COUNTS)))
 
 
 def _trial(trial: Trial) -> Found:
-    counts = np.repeat(COUNTS, 40 if trial.small else 400)
-    images, first = np.unique(dots(counts, seed=trial.seed), axis=0, return_index=True)
-    training, unseen = Data.of(images, more_than(counts[first] - COUNTS[0], len(COUNTS))).split(
-        seed=trial.seed
-    )
+    training, unseen = patterns(40 if trial.small else 400, trial.seed).split(seed=trial.seed)
     ours, truth = trial.learn(training, unseen.values, hidden=32), unseen.known_labels.sum(axis=1)
     mlp = trial.mlp(training.values / LIT, training.known_labels, standardise=False)
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     for learner, more in ("LILARTI", beliefs(ours.outputs)), ("MLP", mlp.predict_proba(unseen.values / LIT)):
         answers = np.rint(more.sum(axis=1))
         for number, count in enumerate(COUNTS.tolist()):

@@ -14,17 +14,14 @@ from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
 from aplysia.lab.experiments._learners import (
     Found,
-    Key,
     Means,
+    Scores,
+    Study,
     Trial,
     beliefs,
     draw_image,
     more_than,
-    pooled,
-    text_table,
-    trials,
 )
-from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.figures import LIT, Images
@@ -40,12 +37,9 @@ _SHOWN = 36
 
 
 def run(setting: Setting) -> Result:
-    need("sklearn")
-    means, table, cycles = pooled(
-        setting.map(inspect, trials(setting)), "percent_trained", "images", "learner", "measure"
-    )
-    shown = {key[1:]: share for key, share in means.items() if key[0] == 75}
-    return Result(_draw(means), table, text_table(shown, "Synthetic scans, 75% trained on"), cycles)
+    study = Study(setting, inspect, "percent_trained", "images", "learner", "measure")
+    title = "Eddy-current inspection, on synthetic scans"
+    return study.result(_draw(study.means), title, "Synthetic scans, 75% trained on", only=75)
 
 
 def inspect(trial: Trial, percents: tuple[int, ...] = PERCENTS) -> Found:
@@ -58,7 +52,7 @@ def inspect(trial: Trial, percents: tuple[int, ...] = PERCENTS) -> Found:
     order, (kind, depth, distance) = rng.permutation(len(LABELS)), np.hsplit(LABELS, 3)
     more = np.hstack([more_than(depth, _DEPTHS), more_than(distance, _DISTANCES)])
     flags, labels = np.hstack([kind == np.arange(_KINDS), more]), np.hstack([kind, more])
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     cycles = 0
     for percent, style in itertools.product([75] if trial.small else percents, IMAGES):
         seen, unseen = np.split(order, [round(len(order) * percent / 100)])
@@ -92,11 +86,9 @@ def _images(traces: NDArray[Any], training: NDArray[Any], style: str) -> Images:
 
 def _scores(kinds: Ints, more: NDArray[Any], truth: Ints) -> dict[str, float]:
     """The report's columns. A value is the sum of the beliefs that it is more than each step."""
-    scores = {"artifact": float(np.mean(kinds == truth[:, 0]))}
-    for name, steps, right in zip(
-        ("depth", "distance"), np.hsplit(more, [_DEPTHS - 1]), truth.T[1:], strict=True
-    ):
-        miss = np.abs(np.rint(steps.sum(axis=1)) - right)
+    scores = {"artifact": kinds == truth[:, 0]}
+    for name, steps, column in ("depth", more[:, : _DEPTHS - 1], 1), ("distance", more[:, _DEPTHS - 1 :], 2):
+        miss = np.abs(np.rint(steps.sum(axis=1)) - truth[:, column])
         scores |= {name: miss == 0, f"{name} one off": miss == 1, f"{name} worse": miss > 1}
     return {name: float(np.mean(score)) for name, score in scores.items()}
 
@@ -122,18 +114,11 @@ def _draw(means: Means) -> Figure:
     for axes, measure in zip(bottom, ("artifact", "depth", "distance"), strict=True):
         for (learner, colour), style in itertools.product(zip(LEARNERS, COLOURS, strict=False), IMAGES):
             shares = [means[percent, style, learner, measure].value for percent in percents]
-            axes.plot(
-                percents,
-                shares,
-                "o-" if style == "grey" else "o:",
-                color=colour,
-                ms=3,
-                label=f"{learner}, {style}",
-            )
+            line = "o-" if style == "grey" else "o:"
+            axes.plot(percents, shares, line, color=colour, ms=3, label=f"{learner}, {style}")
         plain(axes).set(
             title=f"Exact {measure}, on unseen scans", xlabel="percent trained on", ylim=(0, 1.02)
         )
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     bottom[0].legend(frameon=False, loc="lower left")
-    figure.suptitle("Eddy-current inspection, on synthetic scans", fontsize=13)
     return figure

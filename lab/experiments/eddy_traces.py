@@ -4,8 +4,7 @@ import numpy as np
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.data.recipe import natural_order
-from aplysia.lab.eddy.retinas import retinas
-from aplysia.lab.eddy.traces import read_trace
+from aplysia.lab.eddy.retinas import read_trace, retinas
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._learners import draw_image
 from aplysia.lab.files.plots import ACCENT, new_figure

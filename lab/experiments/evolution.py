@@ -11,13 +11,12 @@ from aplysia.lab.evolution.breeding import Contest, breed, front
 from aplysia.lab.evolution.running import draw_front
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS
-from aplysia.lab.experiments._learners import Found, Key, Trial, more_than
+from aplysia.lab.experiments._learners import Found, Key, Trial
 from aplysia.lab.experiments._statistics import mean
-from aplysia.lab.experiments.counting import COUNTS
+from aplysia.lab.experiments.counting import patterns
 from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data, load_data
-from aplysia.lab.lilarti.figures import dots
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.terminal import aligned
 
@@ -91,9 +90,7 @@ def _data(task: str, seed: int) -> Data:
     from sklearn.datasets import load_breast_cancer
 
     if task == "dots":
-        counts = np.repeat(COUNTS, 300)
-        images, first = np.unique(dots(counts, seed=seed), axis=0, return_index=True)
-        return Data.of(images, more_than(counts[first] - COUNTS[0], len(COUNTS)))
+        return patterns(300, seed)
     return load_data("digits") if task == "digits" else Data.of(*load_breast_cancer(return_X_y=True))
 
 

@@ -6,9 +6,8 @@ from matplotlib.figure import Figure
 from aplysia.golden.lilarti.coding import Reals
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
-from aplysia.lab.experiments._learners import Found, Key, Trial, beliefs, pooled, text_table, trials
+from aplysia.lab.experiments._learners import Found, Scores, Study, Trial, beliefs
 from aplysia.lab.experiments._shadows import FAULTS, SIDE, Mirrors, mirrors, places, shadows
-from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -19,10 +18,9 @@ MARKS = np.arange(0.25, 1, STEP)
 
 
 def run(setting: Setting) -> Result:
-    need("sklearn")
-    found = setting.map(_trial, trials(setting))
-    means, table, cycles = pooled(found, "learner", "measure")
-    return Result(_draw(*found[0].pictures), table, text_table(means, "Unseen synthetic mirrors"), cycles)
+    study = Study(setting, _trial, "learner", "measure")
+    title = "Foucault shadows of synthetic mirrors"
+    return study.result(_draw(*study.pictures), title, "Unseen synthetic mirrors")
 
 
 def readings(pictures: Reals) -> Reals:
@@ -44,14 +42,13 @@ def _trial(trial: Trial) -> Found:
     seen, new = mirrors(trained, 2 * trial.seed), mirrors(unseen, 2 * trial.seed + 1)
     known, asked, more = readings(seen.shadows), readings(new.shadows), seen.sizes[:, None] > MARKS
     ours = trial.learn(Data.of(known, np.c_[seen.faults, more]), asked, hidden=hidden, epochs=EPOCHS)
-    theirs = trial.mlp(known, np.c_[seen.faults[:, None] == np.arange(len(FAULTS)), more]).predict_proba(
-        asked
-    )
+    flags = np.c_[seen.faults[:, None] == np.arange(len(FAULTS)), more]
+    theirs = trial.mlp(known, flags).predict_proba(asked)
     answers = {
         "LILARTI": (ours.classes[:, 0], beliefs(ours.outputs[:, len(FAULTS) :])),
         "MLP": (theirs[:, : len(FAULTS)].argmax(axis=1), theirs[:, len(FAULTS) :]),
     }
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     sizes, faulty = {}, new.faults > 0
     for learner, (faults, steps) in answers.items():
         sizes[learner] = (MARKS[0] + STEP * (steps.sum(axis=1) - 0.5)) * (faults != 0)
@@ -59,9 +56,8 @@ def _trial(trial: Trial) -> Found:
         scores[learner, "fault named"] = float(np.mean(faults == new.faults))
         scores[learner, "size within 0.1 wave"] = float(np.mean(miss <= 0.1))
         scores[learner, "within 0.05"] = float(np.mean(miss <= 0.05))
-    return Found(
-        scores, ours.cycles_checked, (new._replace(shadows=new.shadows[: len(FAULTS)]), sizes["LILARTI"])
-    )
+    shown = new._replace(shadows=new.shadows[: len(FAULTS)])
+    return Found(scores, ours.cycles_checked, (shown, sizes["LILARTI"]))
 
 
 def _draw(new: Mirrors, answers: Reals) -> Figure:
@@ -76,5 +72,4 @@ def _draw(new: Mirrors, answers: Reals) -> Figure:
         its = new.faults == fault
         plot.plot(new.sizes[its], answers[its], ".", ms=3, color=COLOURS[fault - 1], label=FAULTS[fault])
     plot.legend(frameon=False, markerscale=3)
-    figure.suptitle("Foucault shadows of synthetic mirrors", fontsize=13)
     return figure

@@ -5,16 +5,7 @@ from numpy.typing import NDArray
 
 from aplysia.lab.engines import Engine
 from aplysia.lab.experiments import Result, Setting
-from aplysia.lab.experiments._learners import (
-    Found,
-    Key,
-    Trial,
-    draw_bars,
-    draw_image,
-    pooled,
-    text_table,
-    trials,
-)
+from aplysia.lab.experiments._learners import Found, Scores, Study, Trial, draw_bars, draw_image
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.temperon.temperon import Temperon
 
@@ -27,7 +18,7 @@ Bits = NDArray[np.bool_]
 
 
 def run(setting: Setting) -> Result:
-    means, table, cycles = pooled(setting.map(_trial, trials(setting)), "patterns_stored", "cue")
+    study = Study(setting, _trial, "patterns_stored", "cue", mlp=False)
     rows, columns = np.indices((SIDE, SIDE)) - (SIDE - 1) / 2
     pictures = [
         abs(np.hypot(rows, columns) - 3.6) < 1.1,
@@ -41,15 +32,14 @@ def run(setting: Setting) -> Result:
             [pattern, cue, *recall(network, cue)[[0, -1]]]
             for pattern, cue in zip(patterns, cues, strict=True)
         ]
-        cycles += network.cycles_checked
+        study.cycles_checked += network.cycles_checked
     figure = new_figure(12, 4.8)
     left, right = np.asarray(figure.subfigures(1, 2))
     titles = ("Stored", "25% flipped", "After 1 step", f"After {STEPS}")
     for (row, column), axes in np.ndenumerate(left.subplots(3, 4)):
         draw_image(axes, courses[row][column].reshape(SIDE, SIDE), "" if row else titles[column])
-    draw_bars(right.add_subplot(xlabel="random patterns stored"), means, "Recalled without an error")
-    figure.suptitle(f"Hopfield recall on a Temperon of {SIDE * SIDE} cells", fontsize=13)
-    return Result(figure, table, text_table(means, "Patterns stored"), cycles)
+    draw_bars(right.add_subplot(xlabel="random patterns stored"), study.means, "Recalled without an error")
+    return study.result(figure, f"Hopfield recall on a Temperon of {SIDE * SIDE} cells", "Patterns stored")
 
 
 def memory(patterns: Bits, engine: str | Engine) -> Temperon:
@@ -75,7 +65,7 @@ def _flipped(patterns: Bits, cells: int, rng: np.random.Generator) -> Bits:
 
 def _trial(trial: Trial) -> Found:
     rng = np.random.default_rng(trial.seed)
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     cycles = 0
     for stored in STORED[:: 5 if trial.small else 1]:
         patterns = rng.random((stored, SIDE * SIDE)) < 0.5

@@ -5,16 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from aplysia.lab.experiments import Result, Setting
-from aplysia.lab.experiments._learners import (
-    Found,
-    Key,
-    Trial,
-    draw_bars,
-    draw_image,
-    pooled,
-    text_table,
-    trials,
-)
+from aplysia.lab.experiments._learners import Found, Scores, Study, Trial, draw_bars, draw_image
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti import perturb
 from aplysia.lab.lilarti.datasets import Data
@@ -37,14 +28,13 @@ PERTURBATIONS: dict[str, Callable[[Images, np.random.Generator], Images]] = {
 
 
 def run(setting: Setting) -> Result:
-    means, table, cycles = pooled(setting.map(_trial, trials(setting)), "perturbation", "net")
+    study = Study(setting, _trial, "perturbation", "net", mlp=False)
     figure, rng = new_figure(12, 6), np.random.default_rng(0)
     top, bottom = np.asarray(figure.subfigures(2, 1, height_ratios=(1, 2.4)))
     for axes, (name, change) in zip(top.subplots(1, len(PERTURBATIONS)), PERTURBATIONS.items(), strict=True):
         draw_image(axes, change(figures()[[30]], rng)[0], name)
-    draw_bars(bottom.add_subplot(), means, "Figures with all four parameters right")
-    figure.suptitle("The six perturbations", fontsize=13)
-    return Result(figure, table, text_table(means, "Figures wholly right"), cycles)
+    draw_bars(bottom.add_subplot(), study.means, "Figures with all four parameters right")
+    return study.result(figure, "The six perturbations", "Figures wholly right")
 
 
 def _trial(trial: Trial) -> Found:
@@ -56,7 +46,7 @@ def _trial(trial: Trial) -> Found:
 
     tests = copies(1 if trial.small else 8)
     perturbed = copies(1 if trial.small else 12).reshape(-1, *clean.shape[1:])
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     cycles = 0
     for name, images, genome, options in (
         ("example net", clean, example_genome(), {}),

@@ -7,8 +7,7 @@ from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
 from aplysia.lab.experiments import Result, Setting
-from aplysia.lab.experiments._learners import Found, Key, Trial, pooled, text_table, trials
-from aplysia.lab.extras import need
+from aplysia.lab.experiments._learners import Found, Scores, Study, Trial
 from aplysia.lab.files.plots import ACCENT, INK, PAPER, new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -23,27 +22,16 @@ LEARNERS = ("LILARTI", "MLP")
 
 
 def run(setting: Setting) -> Result:
-    need("sklearn")
-    found = setting.map(_trial, trials(setting))
-    means, table, cycles = pooled(found, "shape", "learner")
-    figure, truth = new_figure(12, 6.8), _grid(200)
+    study, figure, truth = Study(setting, _trial, "shape", "learner"), new_figure(12, 6.8), _grid(200)
+    colours = ListedColormap(["#c9ccd2", PAPER, ACCENT])
     for (shape, inside), column in zip(SHAPES.items(), figure.subplots(2, 4).T, strict=True):
         for learner, axes in zip(LEARNERS, column, strict=True):
-            colours = ListedColormap(["#c9ccd2", PAPER, ACCENT])
-            axes.imshow(
-                found[0].pictures[shape, learner],
-                colours,
-                vmin=-1,
-                vmax=1,
-                origin="lower",
-                extent=(-1, 1, -1, 1),
-            )
+            region, share = study.pictures[shape, learner], study.means[shape, learner].value
+            axes.imshow(region, colours, vmin=-1, vmax=1, origin="lower", extent=(-1, 1, -1, 1))
             axes.contour(truth.real, truth.imag, inside(truth), [0.5], colors=INK, linewidths=0.8)
-            axes.set(title=f"{learner}, {shape}: {means[shape, learner].value:.1%}", xticks=[], yticks=[])
-    figure.suptitle(
-        "The first seed's regions (grey: don't know), the true borders, and mean accuracies", fontsize=13
-    )
-    return Result(figure, table, text_table(means, "Share of the square"), cycles)
+            axes.set(title=f"{learner}, {shape}: {share:.1%}", xticks=[], yticks=[])
+    title = "The first seed's regions (grey: don't know), the true borders, and mean accuracies"
+    return study.result(figure, title, "Share of the square")
 
 
 def _grid(side: int) -> NDArray[np.complex128]:
@@ -55,15 +43,14 @@ def _trial(trial: Trial) -> Found:
     points = np.random.default_rng(trial.seed).uniform(-1, 1, (200 if trial.small else 1000, 2))
     grid = _grid(16 if trial.small else 100)
     asked = np.column_stack([grid.real.ravel(), grid.imag.ravel()])
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     pictures, cycles = {}, 0
     for shape, inside in SHAPES.items():
         labels = inside(points[:, 0] + 1j * points[:, 1])
         ours = trial.learn(Data.of(points, labels), asked)
         cycles += ours.cycles_checked
-        for learner, answers in zip(
-            LEARNERS, (ours.classes, trial.mlp(points, labels).predict(asked)), strict=True
-        ):
+        theirs = trial.mlp(points, labels).predict(asked)
+        for learner, answers in zip(LEARNERS, (ours.classes, theirs), strict=True):
             pictures[shape, learner] = region = answers.reshape(grid.shape).astype(np.int8)
             scores[shape, learner] = float(np.mean(region == inside(grid)))
     return Found(scores, cycles, pictures)

@@ -11,17 +11,7 @@ from numpy.typing import NDArray
 from aplysia.golden.errors import InputError
 from aplysia.lab.data.folders import kind_of, media_files, media_recipe, read_media
 from aplysia.lab.experiments import Result, Setting
-from aplysia.lab.experiments._learners import (
-    Found,
-    Key,
-    Trial,
-    beliefs,
-    draw_bars,
-    pooled,
-    text_table,
-    trials,
-)
-from aplysia.lab.extras import need
+from aplysia.lab.experiments._learners import Found, Study, Trial, beliefs, draw_bars
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -38,29 +28,24 @@ Spectra = dict[tuple[int, int], NDArray[np.float64]]
 def run(setting: Setting) -> Result:
     if setting.data is None:
         raise InputError("speakers needs --data: a folder with a subfolder of recordings for each speaker")
-    need("sklearn")
     files = media_files(setting.data)
     names, speakers, trained = takes(setting.data, files)
     spectra = {s: read_media(media_recipe(setting.data, files, 1, s), files, None).values for s in SPECTRA}
-    found = setting.map(functools.partial(_trial, spectra, speakers, trained), trials(setting))
-    means, table, cycles = pooled(found, "learner", "measure")
-    figure = new_figure(12, 7.2)
+    study = Study(setting, functools.partial(_trial, spectra, speakers, trained), "learner", "measure")
+    figure, signatures = new_figure(12, 7.2), spectra[SPECTRA[-1]][np.argsort(speakers, kind="stable")]
     top, bottom = figure.subplots(2)
-    top.imshow(
-        spectra[SPECTRA[-1]][np.argsort(speakers, kind="stable")].T, "magma", aspect="auto", origin="lower"
-    )
+    top.imshow(signatures.T, "magma", aspect="auto", origin="lower")
     ends = np.cumsum(sizes := np.bincount(speakers))
     top.set_xticks(ends - sizes / 2, names, parse_math=False)
     top.set(title="Each recording's signature", ylabel="segments of time, each of 16 bands")
     top.vlines(ends[:-1] - 0.5, *top.get_ylim(), color="white", linewidth=1)
-    draw_bars(
-        bottom, {key[::-1]: share for key, share in means.items()}, "On recordings that were not trained on"
-    )
-    figure.suptitle("Speaker differentiation", fontsize=13)
+    bars = {key[::-1]: share for key, share in study.means.items()}
+    draw_bars(bottom, bars, "On recordings that were not trained on")
     about = (
         f"{len(names)} speakers; {trained.sum():,} recordings to train on and {(~trained).sum():,} to test"
     )
-    return Result(figure, table, f"{about}\n{text_table(means)}", cycles)
+    result = study.result(figure, "Speaker differentiation")
+    return result._replace(summary=f"{about}\n{result.summary}")
 
 
 def takes(folder: Path, files: list[Path]) -> tuple[list[str], NDArray[np.intp], NDArray[np.bool_]]:
@@ -79,9 +64,8 @@ def takes(folder: Path, files: list[Path]) -> tuple[list[str], NDArray[np.intp],
         owners.append(owner)
         series[owner, word].append(number)
     names, speakers = np.unique(owners, return_inverse=True)
-    trained = np.isin(
-        range(len(files)), [n for some in series.values() for n in some[: -(-2 * len(some) // 3)]]
-    )
+    early = [number for some in series.values() for number in some[: -(-2 * len(some) // 3)]]
+    trained = np.isin(range(len(files)), early)
     if len(names) < 3 or len(set(speakers[~trained])) < len(names):
         raise InputError(
             f"{folder}: it needs three or more speakers, each with three or more takes of a word"
@@ -103,12 +87,9 @@ def _trial(spectra: Spectra, speakers: NDArray[np.intp], trained: NDArray[np.boo
                     ours = trial.learn(Data.of(values[heard], genuine[heard]), values)
                     accepted.append(beliefs(ours.outputs)[:, 0] > THRESHOLD)
                     cycles += ours.cycles_checked
-            groups = (
-                accepted[0][~trained & genuine],
-                accepted[0][~trained & ~genuine],
-                accepted[1][~trained & stranger],
-            )
-            for measure, group in zip(MEASURES, groups, strict=True):
-                shares[f"{learner}, {shape[0]} x {shape[1]}", measure].append(group.mean())
-    scores: dict[Key, float] = {key: float(np.mean(each)) for key, each in shares.items()}
-    return Found(scores, cycles)
+            groups = genuine, ~genuine, stranger
+            for measure, group, net in zip(MEASURES, groups, (0, 0, 1), strict=True):
+                shares[f"{learner}, {shape[0]} x {shape[1]}", measure].append(
+                    accepted[net][~trained & group].mean()
+                )
+    return Found({key: float(np.mean(each)) for key, each in shares.items()}, cycles)

@@ -13,9 +13,8 @@ from aplysia.golden.lilarti.genome.sizing import SHARP, sized_genome
 from aplysia.golden.lilarti.net import Ints
 from aplysia.lab.experiments import Result, Setting
 from aplysia.lab.experiments._drawing import COLOURS, plain
-from aplysia.lab.experiments._learners import Found, Key, Means, Trial, pooled, text_table, trials
+from aplysia.lab.experiments._learners import Found, Means, Scores, Study, Trial
 from aplysia.lab.experiments._ultrasound import FLAWS, GRID, REGION, scans
-from aplysia.lab.extras import need
 from aplysia.lab.files.plots import new_figure
 from aplysia.lab.lilarti.datasets import Data
 
@@ -35,12 +34,9 @@ TUNING = SHARP._replace(
 
 
 def run(setting: Setting) -> Result:
-    need("sklearn")
-    found = setting.map(_trial, trials(setting))
-    means, table, cycles = pooled(found, "false_alarms_percent", "learner", "measure")
-    shown = {key[1:]: share for key, share in means.items() if key[0] == 5}
-    summary = text_table(shown, "Synthetic flaws, at 5% false alarms")
-    return Result(_draw(means, *found[0].pictures), table, summary, cycles)
+    study = Study(setting, _trial, "false_alarms_percent", "learner", "measure")
+    title, corner = "Ultrasonic inspection, on synthetic scans", "Synthetic flaws, at 5% false alarms"
+    return study.result(_draw(study.means, *study.pictures), title, corner, only=5)
 
 
 def primitives() -> dict[str, Reals]:
@@ -95,17 +91,15 @@ def _trial(trial: Trial) -> Found:
     alarms = {name: vote[:, 1:].max(axis=1) - vote[:, 0] for name, vote in votes.items()}
     alarms["threshold on amplitude"] = pixels.max(axis=1)
     alarms["threshold over the region's median"] = pixels.max(axis=1) - np.median(pixels, axis=1)
-    scores: dict[Key, float] = {}
+    scores: Scores = {}
     said = {}
     for percent in FALSE_ALARMS:
         for name, alarm in alarms.items():
             raised = alarm > np.quantile(alarm[truth == 0], 1 - percent / 100, method="higher")
             scores[percent, name, "found"] = float(np.mean(raised[truth > 0]))
             if name in votes:
-                said[percent, name] = raised * (1 + votes[name][:, 1:].argmax(axis=1))
-                scores[percent, name, "found and named"] = float(
-                    np.mean((said[percent, name] == truth)[truth > 0])
-                )
+                said[percent, name] = named = raised * (1 + votes[name][:, 1:].argmax(axis=1))
+                scores[percent, name, "found and named"] = np.mean((named == truth)[truth > 0])
     first = said[5, next(iter(votes))].reshape(-1, *GRID)[0]
     return Found(scores, wired.cycles_checked + bare.cycles_checked, (new.images[0], new.flaws[0], first))
 
@@ -124,11 +118,9 @@ def _draw(means: Means, image: Ints, truth: Ints, said: Ints) -> Figure:
     for name, colour in zip(dict.fromkeys(key[1] for key in means), COLOURS, strict=False):
         found = [means[percent, name, "found"].value for percent in FALSE_ALARMS]
         curves.plot(FALSE_ALARMS, found, "o-", color=colour, ms=3, label=name)
-    plain(curves).set(
-        xscale="log", xlabel="false alarms, % of sound regions", ylabel="flaws found", ylim=(0, 1.02)
-    )
+    plain(curves).set(xscale="log", xlabel="false alarms, % of sound regions")
+    curves.set(ylabel="flaws found", ylim=(0, 1.02))
     curves.set_xticks(FALSE_ALARMS, map(str, FALSE_ALARMS))
     curves.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.legend(frameon=False, loc="outside lower center", ncols=5)
-    figure.suptitle("Ultrasonic inspection, on synthetic scans", fontsize=13)
     return figure

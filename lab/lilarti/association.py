@@ -1,6 +1,7 @@
 """The report's cognitive complementarity: senses that teach one another, so that some call up the rest."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,17 @@ class Association:
         self.net = grow(mutual_genome(self.senses, hidden), seed)
 
     def train(self, values: Mapping[str, ArrayLike], engine: Where = "golden", **plan: Any) -> Record:
-        """Teach it examples of all the senses together. Other keywords are as in `Network.train`."""
-        record = Record(Plan(**{"attempts": 1, **plan}))
-        self.net = train(self.net, self._examples(values), record, engine)
+        """Teach it examples of all the senses together. Other keywords are as in `Network.train`.
+
+        If one cue goes with several examples, it keeps the mean of its weights. That cue then calls up a
+        blend of those examples, and not just the one that came last.
+        """
+        examples = self._examples(values)
+        cues = (np.delete(examples, self.net.genome.span(sense), axis=1) for sense in self.senses)
+        blends = min(len(np.unique(cue, axis=0)) for cue in cues) < len(np.unique(examples, axis=0))
+        given = Plan(**{"attempts": 1, "average": blends, **plan})
+        record = Record(replace(given, epochs=given.most_epochs(len(examples) or 1)))
+        self.net = train(self.net, examples, record, engine)
         if record.ending == "interrupted":
             raise KeyboardInterrupt
         return record
@@ -69,10 +78,8 @@ class Association:
         on[:, genome.span(BIAS)] = 1
         for sense, array in arrays.items():
             rows, columns = self._shape(sense)
-            if (
-                array.shape[1:] not in ((rows * columns,), (rows, columns))
-                or not np.isin(array, (0, 1)).all()
-            ):
+            fits = array.shape[1:] in ((rows * columns,), (rows, columns))
+            if not fits or not np.isin(array, (0, 1)).all():
                 raise InputError(f"each example of {sense!r} must be {rows} x {columns} values of 0 or 1")
             on[:, genome.span(sense)] = array.reshape(-1, rows * columns)
         return on * round(HELD * genome.sheet(BIAS).limit)

@@ -100,9 +100,8 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if classes is None:
                 raise InputError("classes must be passed on the first call to partial_fit")
             values, labels, recipe = self._checked(X, y, reset=True)
-            self.network_ = stream_network(
-                self._start(recipe, unique_labels(classes)), self.hidden, self._seed
-            )
+            form = self._start(recipe, unique_labels(classes))
+            self.network_ = stream_network(form, self.hidden, self._seed)
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise InputError(f"classes must be as in the first call, {self.classes_}, not {classes!r}")
         elif (row := self._plain_row(X)) is not None and np.shape(y) == (1,):
@@ -116,6 +115,7 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.engine != "golden":
             with running(self.engine, self.network_.net) as engine:
                 self._stream.meet(values, numbers, engine, 1, criterion)
+                engine.read()  # which compares the hardware's weights with the model's
                 self.cycles_checked_ += engine.cycles_checked
         else:
             self._stream.meet(values, numbers, None, 1, criterion)
@@ -207,12 +207,9 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _numbered(self, labels: NDArray[Any]) -> Ints:
         known = {label: number for number, label in enumerate(self.classes_.tolist())}
-        try:
-            return np.array([known[label] for label in labels.tolist()])
-        except KeyError as label:
-            raise InputError(
-                f"y has the label {label.args[0]}, which is not among the classes {self.classes_}"
-            ) from None
+        if strange := [label for label in labels.tolist() if label not in known]:
+            raise InputError(f"y has the label {strange[0]}, which is not among the classes {self.classes_}")
+        return np.array([known[label] for label in labels.tolist()])
 
     def _counted(self, labels: Ints, epochs: int) -> Self:
         self.n_iter_ += epochs

@@ -1,11 +1,12 @@
-"""The net for large grey images on a plain background: each row of its hidden sheet sees one window of the
-picture.
+"""The nets for images that come with no genome.
 
-This is the report's own local wiring. The neurons of a row all have the same sources, so a processor with as
-many lanes serves a whole row with each broadcast.
+In that for large grey images on a plain background, each row of the hidden sheet sees one window of the
+picture. This is the report's own local wiring. The neurons of a row all have the same sources, so a processor
+with as many lanes serves a whole row with each broadcast. Any other image is seen whole by every neuron.
 """
 
 import itertools
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.coding import Coding, Reals
 from aplysia.golden.lilarti.genome import Bundle, Genome, Sheet, Sigmoid, Subsheet
-from aplysia.golden.lilarti.genome.sizing import Tuning, sized_genome
+from aplysia.golden.lilarti.genome.sizing import SHARP, Tuning, sized_genome
 from aplysia.golden.lilarti.net import Net
 from aplysia.lab.data.recipe import Recipe
 from aplysia.lab.lilarti.scaling import BRIGHTEST, Scaling
@@ -28,8 +29,6 @@ WATCHERS = 32
 """The hidden neurons that see each window."""
 EPOCHS = 24
 """Such a net goes on gaining for this many, however large the set."""
-_SPREAD = 1
-"""The scatter of the starting weights, as `start.grow` takes it."""
 _SAMPLE = 5000
 """The pictures from which the kind of picture and its margins are judged."""
 _FAINT, _STROKES, _MARGIN = 0.15, 0.25, 0.002
@@ -66,15 +65,53 @@ def _tuning(width: float, window: float, hidden_rate: float, output_rate: float,
 
 STROKES = Style(_FAINT, 0.5, 3, 0.43, _tuning(0.25, 0.22, 0.235, 0.04, 0.73))
 SHAPES = Style(0, 1, 5, 0.32, _tuning(0.5, 0.3, 0.39, 0.06, 0.45))
+BROAD = Tuning(
+    hidden=Sigmoid(onset=0, saturation=0.11, window=0.005),
+    output=Sigmoid(onset=0, saturation=0.48, window=0.12),
+    hidden_start=0.4,
+    hidden_rate=0.08,
+    output_rate=0.045,
+    output_cost=32000,
+    output_weight=0.37,
+)
+"""For two sensors a pixel: slow learning and small output weights, so that several neurons must agree."""
+
+
+def image_net(data: "Data", hidden: int | None, seed: int) -> tuple[Net, Coding]:
+    """An untrained net for these images, and its coding."""
+    scaling, recipe = Scaling.fitted(data.values, pixels=True), data.form.recipe
+    classes = [len(names) for names in data.form.classes]
+    if hidden is None and suit_windows(recipe, scaling):
+        genome, scaling = _windowed(data, scaling, classes)
+    else:
+        shape = scaling.sensors // recipe.shape[1], recipe.shape[1]
+        genome = sized_genome(shape, classes, hidden, BROAD if scaling.paired else SHARP)
+    coding = scaling.coding(True, Sheet.limit, data.values)
+    return grow_for_images(genome, coding, seed), coding
+
+
+def grow_for_images(genome: Genome, coding: Coding, seed: int) -> Net:
+    """The starting weights for such a genome. The fewer the sensors, the wider they scatter."""
+    if coding.sensors == coding.inputs:
+        return start.grow(genome, seed, max(1, 4.4 / math.sqrt(coding.sensors)))
+    # A pixel's two sensors get opposite weights, so that a hidden neuron starts with a flat border.
+    net = start.grow(genome, seed, max(0.55, 5.5 / math.sqrt(coding.sensors)))
+    weight, chosen = (
+        net.wiring.weight.copy(),
+        np.flatnonzero(np.isin(net.wiring.source, genome.span("input"))),
+    )
+    above, below = chosen.reshape(-1, 2, coding.inputs).swapaxes(0, 1)
+    weight[below] = -weight[above]
+    return start.with_weights(net, weight)
 
 
 def suit_windows(recipe: Recipe, scaling: Scaling) -> bool:
-    """Whether images of that recipe, with that scaling fitted to them, get such a net."""
+    """Whether images of that recipe, with that scaling fitted to them, are seen through windows."""
     return not scaling.paired and not recipe.colour and min(recipe.shape) >= LEAST_SIDE
 
 
-def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding]:
-    """An untrained net for such images, and its coding. `scaling` is the one that was fitted to them."""
+def _windowed(data: "Data", scaling: Scaling, classes: list[int]) -> tuple[Genome, Scaling]:
+    """The genome, and a scaling in the style that suits the pictures."""
     shape = data.form.recipe.shape
     lit = scaling(data.values[:: 1 + len(data) // _SAMPLE]).reshape(-1, *shape) > _FAINT * BRIGHTEST
     style = STROKES if lit.mean() < _STROKES else SHAPES
@@ -84,7 +121,7 @@ def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding
         for number, corner in enumerate(itertools.product(tops, lefts))
         for bundle in _every_other(corner, (height, width), number % 2)
     ]
-    dense = sized_genome(shape, [len(names) for names in data.form.classes], 1, style.tuning)
+    dense = sized_genome(shape, classes, 1, style.tuning)
     genome = Genome(
         sheets=[
             replace(s, shape=(style.windows**2, WATCHERS)) if s.name == "hidden" else s for s in dense.sheets
@@ -94,8 +131,7 @@ def windowed_net(data: "Data", scaling: Scaling, seed: int) -> tuple[Net, Coding
 
     origin, full = np.array(scaling.origin), BRIGHTEST / np.array(scaling.factor)
     factor = style.brightest / (full * (1 - style.silent_below))
-    sensing = Scaling(tuple(origin + style.silent_below * full), tuple(factor), paired=False)
-    return start.grow(genome, seed, _SPREAD), sensing.coding(True, Sheet.limit, data.values)
+    return genome, Scaling(tuple(origin + style.silent_below * full), tuple(factor), paired=False)
 
 
 def least_epochs(net: Net) -> int:

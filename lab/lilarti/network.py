@@ -13,7 +13,7 @@ from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.coding import Coding, Reals
 from aplysia.golden.lilarti.formats import Role
-from aplysia.golden.lilarti.genome import Genome, Sheet
+from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.golden.lilarti.ports import Ports
 from aplysia.lab.data.arrays import recoded, values_like
@@ -22,7 +22,6 @@ from aplysia.lab.lilarti.datasets import UNKNOWN, Data, Form
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.scaling import Scaling
-from aplysia.lab.lilarti.sized import genome_for, grow_sized
 from aplysia.lab.lilarti.tables import table_coding, table_net
 from aplysia.lab.lilarti.training import CutShort, Record, train
 
@@ -75,12 +74,8 @@ class Network:
             coding = table_coding(data)
             return cls(table_net(data, coding, hidden, seed), form, coding)
         if genome is None:
-            scaling = Scaling.fitted(data.values, form.pixels)
-            if hidden is None and images.suit_windows(form.recipe, scaling):
-                net, coding = images.windowed_net(data, scaling, seed)
-                return cls(net, form, coding)
-            coding = scaling.coding(form.pixels, Sheet.limit, data.values)
-            return cls(grow_sized(genome_for(form, coding, hidden), form, coding, seed), form, coding)
+            net, coding = images.image_net(data, hidden, seed)
+            return cls(net, form, coding)
         if hidden is not None:
             raise InputError("hidden sizes a genome, so it cannot be used with one that is given")
         net = start.grow(genome, seed)
@@ -100,9 +95,8 @@ class Network:
             self.net = replace(self.net, coded=self.scaling is None)
         if (self.coding.inputs, self.coding.sensors) != (self.form.recipe.size, len(self.ports.inputs)):
             raise InputError("the coding does not fit the data's inputs and the genome's sensors")
-        if np.any(
-            self.coding.ramps["top"] > self.ports.limits[self.ports.inputs[self.coding.ramps["sensor"]]]
-        ):
+        ramps = self.coding.ramps
+        if np.any(ramps["top"] > self.ports.limits[self.ports.inputs[ramps["sensor"]]]):
             raise InputError("the coding asks more of a sensor than its limit")
         sizes, classes = [len(keys) for keys in self.ports.keys], [len(names) for names in self.form.classes]
         if len(sizes) != len(classes) or any(np.less(sizes, classes)):
@@ -118,12 +112,8 @@ class Network:
         """Return each sensor neuron's input for each example. With `labels`, the rows also teach those."""
         rows, step = self._rows(values), 1 + BLOCK_VALUES // self.form.recipe.size
         blocks = [slice(first, first + step) for first in range(0, len(rows) or 1, step)]
-        return np.concatenate(
-            [
-                self.ports.examples(self._sensed(rows[b]), None if labels is None else labels[b])
-                for b in blocks
-            ]
-        )
+        parts = ((self._sensed(rows[b]), None if labels is None else labels[b]) for b in blocks)
+        return np.concatenate([self.ports.examples(*part) for part in parts])
 
     def words(self, values: ArrayLike) -> Ints:
         """Return the values as raw samples, which are the whole numbers that a classifier core takes."""
@@ -136,10 +126,6 @@ class Network:
                 f"the network takes examples of {size:,} values, one a row, not the shape {array.shape}"
             )
         return array.reshape(-1, size)
-
-    def coded_examples(self, words: Ints, labels: Ints | None = None) -> Ints:
-        """Do as `examples` does, but for the raw samples that `words` gives."""
-        return self.ports.examples(self.coding.outputs(words), labels)
 
     def for_core(self) -> "Network":
         """Return the network with its inputs coded in whole numbers, as a chip codes them.
@@ -161,11 +147,8 @@ class Network:
         on noisy data it does harm to insist on an odd example. On a table, it also ends with the mean of its
         weights.
         """
-        defaults: dict[str, Any] = (
-            {} if self._narrow_aims() else {"attempts": 1, "average": not self.form.pixels}
-        )
-        defaults["least_epochs"] = images.least_epochs(self.net)
-        return Plan(**defaults | fields)
+        gentle = {} if self._narrow_aims() else {"attempts": 1, "average": not self.form.pixels}
+        return Plan(**{"least_epochs": images.least_epochs(self.net), **gentle, **fields})
 
     def train(self, data: Data, engine: Where = "golden", progress: bool = False, **plan: Any) -> Record:
         """Train on `data`, starting from the present weights, and return a record of how it went.
@@ -174,12 +157,9 @@ class Network:
         and `passes`. With `average=False`, a table's net keeps its last weights in place of their mean.
         `progress` shows a progress bar.
         """
-        self.record = Record(self.plan(**plan))
-        return self.resume(data, engine, progress)
+        return self._follow(Record(self.plan(**plan)), data, engine, progress)
 
-    def resume(
-        self, data: Data, engine: Where = "golden", progress: bool = False, **limits: int | None
-    ) -> Record:
+    def resume(self, data: Data, engine: Where = "golden", progress: bool = False, **limits: Any) -> Record:
         """Go on training on the same data, as if it had not stopped. You may raise `epochs` or `passes`.
 
         After Ctrl-C, here or in `train`, the network keeps what it has learned and `KeyboardInterrupt` is
@@ -189,10 +169,12 @@ class Network:
             raise InputError("the network has not been trained, so there is nothing to resume")
         if set(limits) - {"epochs", "passes"}:
             raise InputError("only epochs and passes can change when training resumes")
+        record = replace(copy.deepcopy(self.record), plan=replace(self.record.plan, **limits))
+        return self._follow(record, data, engine, progress)
+
+    def _follow(self, record: Record, data: Data, engine: Where, progress: bool) -> Record:
+        """A refusal or a mismatch leaves the net and its record as they were."""
         values, labels = self.lessons(data)
-        changes: dict[str, Any] = limits
-        record = copy.deepcopy(self.record)  # a run that fails must not leave the record ahead of the net
-        record.plan = replace(record.plan, **changes)
         examples, kept = self.examples(values, labels), slice(None, None, -(-len(data) // KEPT_SAMPLES) or 1)
         self.samples = Samples(self.words(values[kept]), labels[kept])
         try:
@@ -246,12 +228,10 @@ class Network:
                 f"each example needs {len(self.form.classes)} labels, not {len(data.form.classes)}"
             )
         columns = []
-        for theirs, ours, column in zip(
-            data.form.classes, self.form.classes, data.known_labels.T, strict=True
-        ):
+        for question, ours in enumerate(self.form.classes):
             known = {name: number for number, name in enumerate(ours)}
-            numbers = [known.get(name, UNKNOWN) for name in theirs]
-            columns.append(np.array([*numbers, UNKNOWN])[column])
+            numbers = [known.get(name, UNKNOWN) for name in data.form.classes[question]]
+            columns.append(np.array([*numbers, UNKNOWN])[data.known_labels[:, question]])
         return np.column_stack(columns)
 
     def _narrow_aims(self) -> dict[int, int]:
@@ -260,11 +240,8 @@ class Network:
         pressed = self.ports.examples(np.zeros((1, self.coding.sensors), int), first_classes)
         i0, aims = probing.terminals(self.net, pressed[0])["i0"], {}
         for index, sheet in enumerate(self.net.sheets):
-            aim = int(i0[sheet["first"]])
-            if (
-                sheet["role"] == Role.OUTPUT
-                and sheet["onset"] < aim < sheet["saturation"] - sheet["tolerance"]
-            ):
+            aim, highest = int(i0[sheet["first"]]), sheet["saturation"] - sheet["tolerance"]
+            if sheet["role"] == Role.OUTPUT and sheet["onset"] < aim < highest:
                 aims[index] = aim
         return aims
 

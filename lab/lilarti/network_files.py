@@ -1,6 +1,5 @@
 """Saved networks: an `.npz` file with the genome, every connection, the coding and the training record."""
 
-import copy
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -57,8 +56,7 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> Non
         about.stream, arrays["columns"] = True, network.columns
     if about.record and about.record.average:
         arrays |= {name: np.asarray(getattr(about.record.average, name)) for name in _AVERAGE}
-        about.record = copy.copy(about.record)
-        about.record.average = None
+        about.record = replace(about.record, average=None)
     save_archive(Path(path), KIND, VERSION, msgspec.to_builtins(about), arrays)
 
 
@@ -78,13 +76,11 @@ def load_network(path: str | Path) -> Network:
         raise InputError(f"{path}: {error}") from None
     if about.stream:
         network.columns = columns = archive.array("columns")
-        if (columns.dtype, columns.shape, coding.sensors) != (
-            COLUMN,
-            (coding.inputs,),
-            2 * coding.inputs,
-        ) or not (
-            np.all(columns["step"] > 0)
-            and np.isfinite([columns[name] for name in ("offset", "variance")]).all()
+        fits = columns.dtype == COLUMN and columns.shape == (coding.inputs,) == (coding.sensors / 2,)
+        if not (
+            fits
+            and np.all(columns["step"] > 0)
+            and np.isfinite([columns["offset"], columns["variance"]]).all()
         ):
             raise InputError(f"{path}: its `columns` array does not fit its coding")
     if (record := about.record) and record.plan.average and record.tallies:

@@ -20,6 +20,7 @@ from aplysia.lab.lilarti.datasets import UNKNOWN, Form
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.scaling import ramps
 from aplysia.lab.lilarti.tables import grow_for_table
+from aplysia.sim.twin import salvaged
 
 TUNING = Tuning(
     hidden=Sigmoid(onset=0, saturation=0.14, window=0.003),
@@ -82,9 +83,8 @@ def enlarged(network: Network, form: Form, seed: int) -> Network:
     weight[ours], catalyst[ours] = old.wiring.weight[theirs], old.wiring.catalyst[theirs]
     assert larger.columns is not None
     columns = np.concatenate([network.columns, larger.columns[len(network.columns) :]])
-    return Network(
-        new.learned(weight, catalyst, old.success), form, _frozen(columns), network.record, columns=columns
-    )
+    net = new.learned(weight, catalyst, old.success)
+    return Network(net, form, _frozen(columns), network.record, columns=columns)
 
 
 class Stream:
@@ -134,21 +134,18 @@ class Stream:
     ) -> tuple[Ints, Ints]:
         """Answer each row and then learn it, on a `runner` or else the model. Returns outputs and passes.
 
-        A row whose label is `UNKNOWN` teaches nothing, and threads may bring such rows at the same time.
+        The runner must hold the network's net. A row whose label is `UNKNOWN` teaches nothing, and
+        threads may bring such rows at the same time.
         """
         if runner is not None:
-            return self._on_runner(
-                np.array(values, np.float64, order="C"), labels, runner, attempts, criterion
-            )
+            return self._on_runner(values, labels, runner, attempts, criterion)
         with self._turn:
             model, key = self.model, (attempts, criterion)
             task = self._tasks.get(key)
             if task is None or task[0].shape != values.shape:
                 buffers = np.zeros(values.shape), np.zeros(len(values), np.int64)
-                task = self._tasks[key] = (
-                    *buffers,
-                    *model.task(*buffers, True, attempts, criterion == Criterion.RECOGNIZE),
-                )
+                recognize = criterion == Criterion.RECOGNIZE
+                task = self._tasks[key] = *buffers, *model.task(*buffers, True, attempts, recognize)
             task[0][:], task[1][:] = values, labels
             task[2]()
             self.ahead |= len(labels) > 1 or bool(labels[0] != UNKNOWN)
@@ -157,18 +154,17 @@ class Stream:
     def _on_runner(
         self, values: Reals, labels: Ints, runner: LilartiRunner, attempts: int, criterion: Criterion
     ) -> tuple[Ints, Ints]:
-        """If the runner is lost, the network is as it was before."""
-        network = self.network
+        """If the runner is lost, the network is as it was before. Only its model's net is read."""
+        network, values = self.network, np.array(values, np.float64, order="C")
         (coding, columns), words = self._format(), np.zeros(values.shape, np.int16)
         words_of(columns, values, (coding.lowest, coding.highest), network.columns is not None, words)
         sensed, ports = coding.outputs(words), network.ports
-        runner.load(network.net)
         runner.store(np.concatenate([ports.examples(sensed), ports.examples(sensed, labels[:, None])]))
         met = [
             (runner.present(row), runner.teach(len(values) + row, attempts, criterion))
             for row in np.arange(len(values))[:, None]
         ]
-        self._keep(runner.read(), columns)
+        self._keep(salvaged(runner).read(), columns)
         return np.concatenate([outputs for outputs, _ in met]), np.concatenate([passes for _, passes in met])
 
     def _format(self) -> tuple[Coding, NDArray[Any]]:

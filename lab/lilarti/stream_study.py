@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from aplysia.golden.errors import Failure, InputError, whole_number
+from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.coding import Reals
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
@@ -24,16 +24,14 @@ from aplysia.lab.lilarti.datasets import BUILT_IN, Form, load_data, load_like
 from aplysia.lab.lilarti.lessons import Tally
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.stream import Stream, enlarged, stream_network
-from aplysia.lab.lilarti.study import Source, keep, readings
-from aplysia.lab.lilarti.training import Record
-from aplysia.sim.interrupts import deferred_interrupt
+from aplysia.lab.lilarti.study import SAVED, Source, keep, readings
+from aplysia.lab.lilarti.training import Record, examples_at_once
+from aplysia.sim.interrupts import Salvage, deferred_interrupt
 
 HEAD = 10_000
 """The rows that show how a table is to be read."""
 MOST_TALLIES, LEAST_ROWS = 512, 8
 """A tally covers that many rows, which are doubled as often as it takes to need no more tallies."""
-HARDWARE_ROWS = 16
-"""The rows between two looks at Ctrl-C, on a simulator or a board."""
 
 
 class Rows(NamedTuple):
@@ -57,10 +55,8 @@ def new_stream(
     else:
         network = stream_network(head.form, hidden, seed)
     network.record = Record(network.plan(**plan))
-    read = readings(head)
-    return network, [replace(r, source=f"the start of {r.source}") for r in read] if len(
-        head
-    ) == HEAD else read
+    part = "the start of " * (len(head) == HEAD)
+    return network, [replace(read, source=f"{part}{read.source}") for read in readings(head)]
 
 
 def _blocks(source: Source, form: Form) -> Iterator[Rows]:
@@ -75,46 +71,33 @@ def _blocks(source: Source, form: Form) -> Iterator[Rows]:
 
 def stream_study(
     network: Network, source: Source, hardware: Callable[[Net], LilartiRunner] | None, path: Path
-) -> tuple[Record, dict[str, Any]]:
-    """Go on from where the network's record stands, save it at `path`, and return that record with figures.
+) -> dict[str, Any]:
+    """Go on from where the network's record stands, bring that up to date, save at `path` and return figures.
 
     `hardware` opens a runner for a net. It is called again if a new label makes the net grow.
     """
     course, began = _Course(network, hardware), time.perf_counter()
-    before = course.record.presentations
+    record, before = course.record, course.record.presentations
     most = None if source.examples is None else whole_number("examples", source.examples, 1, 10**15)
     with deferred_interrupt() as stop, course.opened, tqdm(unit=" rows", leave=False, disable=None) as bar:
-        try:
+        with Salvage(lambda: record.presentations > before, InputError) as early:
             for rows in course.unmet(_blocks(source, network.form), most):
                 course.meet(rows, stop)
                 bar.update(len(rows.labels))
                 if stop.is_set():
                     break
-            else:
-                course.record.ending = "end of data"
-        except KeyboardInterrupt:
-            pass
-        except (Failure, InputError) as error:
-            if course.record.presentations == before or getattr(error, "is_mismatch", False):
-                raise
-            keep(course.stream.network, path)
-            error.args = (f"{error}\nwhat it had learned is saved; go on with --resume {path}",)
-            raise
-        network, record, seconds = course.stream.network, course.record, time.perf_counter() - began
+            course.retire()
+            record.ending = "interrupted" if stop.is_set() else "end of data"
+        network, seconds = course.stream.network, time.perf_counter() - began
         keep(network, path)
+    early.raise_loss(SAVED, path)
     latest = record.tallies[-1 - len(record.tallies) // 10 :]
-    return record, {
-        "mode": "stream",
-        "criterion": record.plan.criterion,
-        "ending": record.ending,
-        "examples": record.presentations,
-        "passes": record.passes,
+    return {
         "stream_accuracy": _share_right(record.tallies),
         "latest_accuracy": _share_right(latest),
         "latest_examples": sum(tally.presented for tally in latest),
         "classes": network.form.classes,
         "cycles_checked": course.cycles_checked,
-        "mismatches": 0,  # a mismatch raises
         "seconds": seconds,
         "rows_per_second": (record.presentations - before) / seconds,
     }
@@ -152,30 +135,33 @@ class _Course:
 
     def meet(self, rows: Rows, stop: threading.Event) -> None:
         while len(rows.labels) and not stop.is_set():
-            numbers = {name: number for number, name in enumerate(self.stream.network.form.classes[0])}
-            few = rows.labels[: HARDWARE_ROWS if self._hardware else HEAD]
-            if labels := [numbers[label] for label in itertools.takewhile(numbers.__contains__, few)]:
-                self._meet(rows.part(0, len(labels)), np.array(labels))
-                rows = rows.part(len(labels))
-            else:
+            network, plan = self.stream.network, self.record.plan
+            numbers = {name: number for number, name in enumerate(network.form.classes[0])}
+            if rows.labels[0] not in numbers:
                 self._grow((*numbers, rows.labels[0]))
+                continue
+            if self._hardware and not self._runner:
+                self._runner = self.opened.enter_context(closing(self._hardware(network.net)))
+            few = rows.labels[: examples_at_once(self._runner, network.net) if self._runner else HEAD]
+            labels = np.array([numbers[label] for label in itertools.takewhile(numbers.__contains__, few)])
+            met, rows = rows.part(0, len(labels)), rows.part(len(labels))
+            outputs, passes = self.stream.meet(met.values, labels, self._runner, plan.attempts, plan.until)
+            _count(self.record, network.ports.answers(outputs)[:, 0] == labels, passes)
+            self._note(met)
+            self.record.fingerprint = self._fingerprint()
 
-    def _meet(self, rows: Rows, labels: Ints) -> None:
-        plan, network = self.record.plan, self.stream.network
-        if self._hardware and not self._runner:
-            self._runner = self.opened.enter_context(closing(self._hardware(network.net)))
-        before = self._runner.cycles_checked if self._runner else 0
-        outputs, passes = self.stream.meet(rows.values, labels, self._runner, plan.attempts, plan.until)
-        self.cycles_checked += self._runner.cycles_checked - before if self._runner else 0
-        _count(self.record, network.ports.answers(outputs)[:, 0] == labels, passes)
-        self._note(rows)
-        self.record.fingerprint = self._fingerprint()
+    def retire(self) -> None:
+        """Close the runner, once its weights have been compared with the model's."""
+        if self._runner:
+            self._runner.read()
+            self.cycles_checked, self._runner = self.cycles_checked + self._runner.cycles_checked, None
+        self.opened.close()
 
     def _grow(self, classes: tuple[str, ...]) -> None:
+        self.retire()
         network = self.stream.network
         form = replace(network.form, recipe=replace(network.form.recipe, classes=classes), classes=(classes,))
-        self.stream, self._runner = Stream(enlarged(network, form, self.record.plan.seed)), None
-        self.opened.close()
+        self.stream = Stream(enlarged(network, form, self.record.plan.seed))
 
     def _note(self, rows: Rows) -> None:
         self._hashes[0].update(np.ascontiguousarray(rows.values, "<f8"))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from aplysia.golden.errors import Failure, InputError
+from aplysia.golden.errors import InputError
 from aplysia.golden.lilarti.formats import Role
 from aplysia.golden.lilarti.genome import Genome
 from aplysia.golden.lilarti.genome.wiring import wire
@@ -20,11 +20,11 @@ from aplysia.lab.lilarti.datasets import BUILT_IN, UNKNOWN, Data, Form, figure_d
 from aplysia.lab.lilarti.network import Network, share_right
 from aplysia.lab.lilarti.network_files import save_network, save_samples
 from aplysia.lab.lilarti.similarity import near_duplicates
-from aplysia.lab.lilarti.training import CutShort
 from aplysia.lab.lilarti.user_data import PICTURE_SIDE
-from aplysia.sim.interrupts import deferred_interrupt
+from aplysia.sim.interrupts import Salvage, deferred_interrupt
 
 CURVE = "learning-curve.png"
+SAVED = "what it had learned is saved"
 FIGURE_SIMILARITY = 0.95
 """Any two of the 81 figures differ by more than this on the example's retina, but not on a small one."""
 
@@ -101,21 +101,14 @@ def study(
     network: Network, training: Data, unseen: Data, engine: LilartiRunner, plan: Mapping[str, Any], path: Path
 ) -> dict[str, Any]:
     """Train or resume, save the network at `path`, test it unless interrupted, and return figures."""
-    began = time.perf_counter()
+    began, before = time.perf_counter(), network.record
     with deferred_interrupt() as stop:
-        try:
-            (network.resume if network.record else network.train)(training, engine, progress=True, **plan)
-        except KeyboardInterrupt:
-            if not (network.record and network.record.tallies and network.record.ending == "interrupted"):
-                raise
-        except CutShort as cut:
-            keep(network, path)
-            raise Failure(
-                f"{cut}\nwhat it had learned is saved; go on with --resume {path}", **cut.figures
-            ) from None
+        with Salvage(lambda: network.record is not before) as early:
+            (network.resume if before else network.train)(training, engine, progress=True, **plan)
         seconds, record = time.perf_counter() - began, network.record
-        assert record is not None
         keep(network, path)
+    early.raise_loss(SAVED, path)
+    assert record is not None
     if stop.is_set() and record.ending != "interrupted":
         raise KeyboardInterrupt
     scores: dict[str, Any] = {"train_accuracy": None, "test_accuracy": None}
@@ -125,19 +118,11 @@ def study(
             answers, labels = network.recognize(unseen.values, engine), network.labels(unseen)
             scores["test_accuracy"] = share_right(answers, labels)
             scores["confusion"] = confusion(answers, labels, [len(names) for names in network.form.classes])
-    return {
-        "mode": record.plan.mode,
-        "criterion": record.plan.criterion,
-        "ending": record.ending,
-        "examples": len(training),
+    return scores | {
         "test_examples": len(unseen),
         "epochs": len(record.tallies) if record.plan.mode == "train" else None,
-        "passes": record.passes,
-        "passes_per_example": record.passes_per_example,
-        **scores,
         "classes": network.form.classes,
         "cycles_checked": engine.cycles_checked,
-        "mismatches": 0,  # a mismatch raises
         "seconds": seconds,
     }
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aplysia.golden.lilarti import start
 from aplysia.golden.lilarti.coding import Coding, nearest_words
 from aplysia.golden.lilarti.genome import WEIGHT_ONE, Genome, Sheet, Sigmoid
-from aplysia.golden.lilarti.genome.sizing import BIAS, HELD, Tuning, sized_genome
+from aplysia.golden.lilarti.genome.sizing import BIAS, HELD, SHARP, Tuning, sized_genome
 from aplysia.golden.lilarti.net import Ints, Net
 from aplysia.lab.lilarti.datasets import Data
 from aplysia.lab.lilarti.scaling import column_words, constant, ramps
@@ -28,17 +28,23 @@ BUMPY_COLUMNS = 12
 ROWS_A_BUMP = 4
 """Nor do more columns get them than leave this many rows for each."""
 SPREAD = 0.38
-"""The scatter of a new hidden neuron's input over the rows, in sigmoid widths."""
+"""The scatter of a new hidden neuron's input over the rows of a large table, in sigmoid widths."""
+HANDFUL = 32
+"""Fewer rows than this cannot show which of them are noise, so they are simply learned."""
 WIDE = 32
 """More columns than this give each hidden neuron more weights to learn, so there are fewer neurons."""
 
 
 def tuning_for(rows: int) -> Tuning:
-    """Few rows are learned gently. More can bear a smaller dither, which leaves sharper borders."""
+    """Few rows are learned gently, and to a wider margin. More can bear a smaller dither."""
+    if rows < HANDFUL:
+        return SHARP
     size, boldness = min(max(rows, 100), 30_000) / 1000, _boldness(rows)
     return Tuning(
         hidden=Sigmoid(onset=0, saturation=0.16, window=round(0.003 * size**-0.3, 3)),
-        output=Sigmoid(onset=0, saturation=round(0.62 * size**0.13, 2), window=0.08),
+        output=Sigmoid(
+            onset=0, saturation=round(0.62 * size**0.13, 2), window=round(0.08 * _plenty(rows) ** 2, 3)
+        ),
         hidden_start=0.45,
         hidden_rate=round(0.12 * boldness, 3),
         hidden_cost=8192,
@@ -51,6 +57,11 @@ def tuning_for(rows: int) -> Tuning:
 def _boldness(rows: int) -> float:
     """From 0.6 up to 1 at 3,000 rows."""
     return min(max(math.cbrt(rows / 3000), 0.6), 1)
+
+
+def _plenty(rows: int) -> float:
+    """From 0.6 at 300 rows up to 1 at 500."""
+    return min(max(rows / 500, 0.6), 1)
 
 
 def table_coding(data: Data, bumpy_columns: int = BUMPY_COLUMNS) -> Coding:
@@ -120,8 +131,8 @@ def table_net(data: Data, coding: Coding, hidden: int | None, seed: int, genome:
     classes = [len(names) for names in data.form.classes]
     hidden = hidden_for(len(data), coding.inputs, classes) if hidden is None else hidden
     genome = genome or sized_genome((1, coding.sensors), classes, hidden, tuning_for(len(data)))
-    # Few rows would take long to unlearn the noise with which scattered outputs start.
-    spreads = SPREAD, 0.25 * _boldness(len(data)) ** 4
+    # Few rows never unlearn all the noise with which scattered weights start.
+    spreads = SPREAD * _plenty(len(data)), 0.25 * _boldness(len(data)) ** 4
     return grow_for_table(genome, coding, coding.words(data.values[:: 1 + len(data) // 256]), seed, spreads)
 
 

@@ -1,10 +1,9 @@
 """Trains a bare net on rows of sensor values. `Network.train` and every command come through here."""
 
 import hashlib
-import itertools
 import threading
 from dataclasses import dataclass, field, replace
-from typing import Literal, Never
+from typing import Any, Literal, Never
 
 import numpy as np
 from tqdm import tqdm
@@ -15,7 +14,7 @@ from aplysia.lab.lilarti.averaging import Average, epochs_by_trial
 from aplysia.lab.lilarti.engine import Where, running
 from aplysia.lab.lilarti.lessons import Plan, Tally, lessons
 from aplysia.lab.lilarti.probing import with_full_catalysts
-from aplysia.sim.interrupts import deferred_interrupt
+from aplysia.sim.interrupts import Salvage, deferred_interrupt
 from aplysia.sim.twin import salvaged
 
 Ending = Literal["learned", "epoch limit", "pass limit", "end of data", "interrupted"]
@@ -27,7 +26,9 @@ _WEIGHT_VISITS = 50
 class CutShort(Failure):
     """Raised when the simulator or the board is lost in training. `net` has all that it had learned."""
 
-    net: Net
+    def __init__(self, loss: Exception, net: Net) -> None:
+        super().__init__(str(loss), **getattr(loss, "figures", {}))
+        self.net = net
 
 
 @dataclass
@@ -78,6 +79,11 @@ class Record:
     def passes_per_example(self) -> float:
         return self.passes / max(self.examples, 1)
 
+    def figures(self) -> dict[str, Any]:
+        """The main facts, for a command's JSON."""
+        own = {name: getattr(self, name) for name in ("ending", "examples", "passes", "passes_per_example")}
+        return {"mode": self.plan.mode, "criterion": self.plan.criterion, **own}
+
 
 def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", progress: bool = False) -> Net:
     """Teach the net these examples, and return it as it then is. Each row has an input for every sensor.
@@ -95,31 +101,25 @@ def train(net: Net, examples: Ints, record: Record, engine: Where = "golden", pr
     with running(engine, net) as learner, deferred_interrupt() as stop:
         if record.average and record.plan.epochs is None and not record.presentations:
             record.plan = replace(record.plan, epochs=epochs_by_trial(net, examples, record.plan, stop))
-        total = (
-            record.plan.most_epochs(len(examples)) * len(examples) if record.plan.mode == "train" else None
-        )
         learner.store(examples)
-        batch = 1 + learner.pace // _WEIGHT_VISITS // (len(net.wiring) + 1)
+        total = record.plan.most_epochs(len(examples)) * len(examples) * (record.plan.mode == "train")
         hidden = None if progress else True  # tqdm takes None for "unless this is a terminal"
-        with tqdm(
-            total=total, initial=record.presentations, unit=" examples", leave=False, disable=hidden
-        ) as bar:
-            by_example = np.array(record.passes_by_example)
-            try:
-                record.ending = _teach(learner, examples, record, by_example, batch, stop, bar)
-                return record.kept(learner.read())
-            except KeyboardInterrupt:
-                record.ending = "interrupted"
-                return record.kept(salvaged(learner).read())
-            except Failure as failure:
-                if failure.is_mismatch:
-                    raise
-                cut = CutShort(str(failure), **failure.figures)
-                record.ending = "interrupted"
-                cut.net = record.kept(salvaged(learner).read())
-                raise cut from None
-            finally:
-                record.passes_by_example = by_example.tolist()
+        bar = tqdm(total=total, initial=record.presentations, unit=" examples", leave=False, disable=hidden)
+        by_example, batch = np.array(record.passes_by_example), examples_at_once(learner, net)
+        with Salvage() as early, bar:
+            record.ending = _teach(learner, examples, record, by_example, batch, stop, bar)
+            net = learner.read()
+        record.passes_by_example = by_example.tolist()
+        if early.interrupted or early.loss:
+            record.ending, net = "interrupted", salvaged(learner).read()
+        if early.loss:
+            raise CutShort(early.loss, record.kept(net))
+        return record.kept(net)
+
+
+def examples_at_once(runner: LilartiRunner, net: Net) -> int:
+    """How many a runner learns between two looks at Ctrl-C."""
+    return 1 + runner.pace // _WEIGHT_VISITS // (len(net.wiring) + 1)
 
 
 def _teach(
@@ -133,8 +133,8 @@ def _teach(
 ) -> Ending:
     criterion, limit = record.plan.until, record.plan.most_passes(len(by_example))
     course, spent = lessons(record.plan, len(by_example)), record.passes
-    order, attempts, refill = next(course)
-    for number in itertools.count():
+    number, (order, attempts, refill) = 0, next(course)
+    while True:
         if number == len(record.tallies):
             record.tallies.append(Tally())
         tally = record.tallies[number]
@@ -166,6 +166,5 @@ def _teach(
         try:
             order, attempts, refill = course.send(tally)
         except StopIteration as end:
-            learned = end.value
-            break
-    return "learned" if learned else "epoch limit"
+            return "learned" if end.value else "epoch limit"
+        number += 1

@@ -13,9 +13,9 @@ from aplysia.lab.engines import Engine
 from aplysia.lab.lilarti.datasets import BUILT_IN, Data
 from aplysia.lab.lilarti.engine import open_engine
 from aplysia.lab.lilarti.genomes import EXAMPLE, read_genome
+from aplysia.lab.lilarti.images import grow_for_images
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
-from aplysia.lab.lilarti.sized import grow_sized
 from aplysia.lab.lilarti.study import Source, readings
 from aplysia.lab.lilarti.tables import table_net
 from aplysia.lab.sweeps.trial import Batch, kind_of, plain_fields
@@ -96,7 +96,7 @@ class LilartiTrial:
                 genome = _changed(genome, name, self._constants[name])
             if self._genome is None:  # a sized genome is grown as it stands
                 if training.form.pixels:
-                    net = grow_sized(genome, network.form, network.coding, seed)
+                    net = grow_for_images(genome, network.coding, seed)
                 else:
                     net = table_net(training, network.coding, None, seed, genome)
                 network = dataclasses.replace(network, net=net)

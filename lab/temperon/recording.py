@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
-from aplysia.golden.errors import Failure, InputError
+from aplysia.golden.errors import InputError
 from aplysia.golden.sparse.state import SparseState
 from aplysia.golden.temperon.formats import WEIGHT_ONE
 from aplysia.golden.temperon.state import State
@@ -23,7 +23,7 @@ from aplysia.lab.files.streams import Blocks, add_streams, adding, open_stream, 
 from aplysia.lab.temperon import units
 from aplysia.lab.temperon.state_files import state_entries
 from aplysia.lab.temperon.temperon import Temperon
-from aplysia.sim.interrupts import deferred_interrupt
+from aplysia.sim.interrupts import Salvage, deferred_interrupt
 
 INTERRUPT = "Ctrl-C"
 """What stopped a run that was told to stop, by that key or by a signal."""
@@ -76,7 +76,7 @@ def record(
     given: Any = senses
     if hasattr(given, "shape") or (isinstance(given, list) and given and np.ndim(given[0]) == 1):
         given = [given]  # one table, not blocks of one
-    done, stopped_by, lost = 0, "", None
+    done, stopped_by = 0, ""
     with deferred_interrupt() as interrupt, claimed(path.parent, path.name), ExitStack() as files:
         refuse_to_replace([path], force)
         started, partial = time.perf_counter(), files.enter_context(replacing(path))
@@ -91,26 +91,20 @@ def record(
             zipfile.ZipFile(partial, "a") as archive,
             adding(archive, "pose", (steps, width), np.float32) as add_poses,
             tqdm(total=steps, unit=" steps", unit_scale=True, delay=1, leave=False, disable=None) as progress,
+            Salvage() as early,
         ):
-            try:
-                for block in network.blocks(steps, given, rewards):
-                    outputs.add(block.outputs)
-                    sensed.add(block.senses)
-                    add_poses(units.real_poses(block.pose))
-                    done += len(block.outputs)
-                    progress.update(len(block.outputs))
-                    needed = done * (params.sources + 4 * width) + state_bytes
-                    is_full = shutil.disk_usage(path.parent).free < needed + _SPARE_BYTES
-                    if done < steps and (interrupt.is_set() or is_full):
-                        stopped_by = INTERRUPT if interrupt.is_set() else "a nearly full disk"
-                        break
-                network.peek()  # which compares the hardware's whole state with the model's
-            except KeyboardInterrupt:
-                stopped_by = INTERRUPT
-            except Failure as failure:
-                if failure.is_mismatch:
-                    raise
-                lost = failure
+            for block in network.blocks(steps, given, rewards):
+                outputs.add(block.outputs)
+                sensed.add(block.senses)
+                add_poses(units.real_poses(block.pose))
+                done += len(block.outputs)
+                progress.update(len(block.outputs))
+                needed = done * (params.sources + 4 * width) + state_bytes
+                is_full = shutil.disk_usage(path.parent).free < needed + _SPARE_BYTES
+                if done < steps and (interrupt.is_set() or is_full):
+                    stopped_by = INTERRUPT if interrupt.is_set() else "a nearly full disk"
+                    break
+            network.peek()  # which compares the hardware's whole state with the model's
         if done < steps:
             _cut_short(partial, done, *first)
         last = network.last_known()
@@ -123,11 +117,8 @@ def record(
                 **state_entries(params, last),
             },
         )
-    if lost:
-        raise Failure(
-            f"{lost}\nthe {done:,} steps before that are saved; go on with --resume {path}", **lost.figures
-        )
-    return Recording(done, time.perf_counter() - started, stopped_by)
+    early.raise_loss(f"the {done:,} steps before that are saved", path)
+    return Recording(done, time.perf_counter() - started, INTERRUPT if early.interrupted else stopped_by)
 
 
 def _cut_short(path: Path, steps: int, first_weights: str) -> None:

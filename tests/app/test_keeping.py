@@ -117,6 +117,17 @@ def test_hardware_that_is_lost_loses_no_pass(aplysia, monkeypatch):
     assert_the_training_goes_on(aplysia)
 
 
+def test_hardware_that_is_lost_in_a_stream_loses_no_row_that_was_counted(aplysia, monkeypatch):
+    stream = "train", "--data", "digits", "--mode", "stream", "--examples", 200, "--hidden", 8
+    aplysia(*stream, "--out", "whole")
+    on_call(monkeypatch, LilartiDriver, "teach", 150, die)
+    lost = aplysia(*stream, "--engine", "cycles", "--out", "a")
+    assert lost.status == 1 and "--resume a/network.npz" in lost.err
+    assert aplysia(*stream[:-2], "--resume", "a/network.npz", "--out", "a").status == 0
+    resumed, whole = (api.load_network(f"{out}/network.npz") for out in ("a", "whole"))
+    assert np.array_equal(resumed.net.wiring.weight, whole.net.wiring.weight)
+
+
 def test_a_fault_in_the_compiler_is_caught(aplysia, monkeypatch):
     """The cycle model runs the same program as the hardware, so only the model by pass can see it."""
     aplysia(*TRAIN, "--out", "right")

@@ -1,6 +1,6 @@
 """Facts about a net, for `aplysia inspect`: counts by sheet and by link, and one neuron in full."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -51,54 +51,41 @@ class Specimen:
             "connections": len(self.wiring),
             "trainable": int(np.count_nonzero(self.wiring.catalyst)),
             "max_fan_in": int(self.fan_in.max()),
-            "sheets": self.sheets(),
-            "links": self.links(),
+            "sheets": list(self.sheets()),
+            "links": list(self.links()),
             **self.history,
         }
 
-    def sheets(self) -> list[Facts]:
+    def sheets(self) -> Iterator[Facts]:
         """Each sheet's place, role, least and greatest fan-in, and response."""
-        rows = []
-        for sheet, role in zip(self.genome.sheets, self.net.sheets["role"], strict=True):
-            span, response = self.genome.span(sheet.name), self.genome.response(sheet.name)
-            fan_in = self.fan_in[span.start : span.stop]
-            rows.append(
-                {
-                    "name": sheet.name,
-                    "at": list(sheet.at),
-                    "shape": list(sheet.shape),
-                    "role": Role(role).name.lower(),
-                    "fan_in": [int(fan_in.min()), int(fan_in.max())],
-                    **vars(response),
-                }
-            )
-        return rows
+        for sheet, row in zip(self.genome.sheets, self.net.sheets, strict=True):
+            fan_in = self.fan_in[row["first"] : row["stop"]]
+            yield {
+                "name": sheet.name,
+                "at": list(sheet.at),
+                "shape": list(sheet.shape),
+                "role": Role(row["role"]).name.lower(),
+                "fan_in": [int(fan_in.min()), int(fan_in.max())],
+                **vars(self.genome.response(sheet.name)),
+            }
 
-    def links(self) -> list[Facts]:
+    def links(self) -> Iterator[Facts]:
         """Each link's connections by kind, their range of weights, and the share of their catalyst left."""
-        wiring, rows = self.wiring, []
-        order = np.argsort(wiring.link, kind="stable")
-        starts = np.searchsorted(wiring.link[order], np.arange(len(self.genome.links) + 1))
-        for index, link in enumerate(self.genome.links):
-            own = order[starts[index] : starts[index + 1]]
+        wiring, order = self.wiring, np.argsort(self.wiring.link, kind="stable")
+        parts = np.split(order, np.searchsorted(wiring.link[order], np.arange(1, len(self.genome.links))))
+        for link, own in zip(self.genome.links, parts, strict=False):
             weights, catalysts = wiring.weight[own] / WEIGHT_ONE, wiring.catalyst[own] / FULL_CATALYST
-            trainable, i0 = (
-                int(np.count_nonzero(catalysts)),
-                int(np.count_nonzero(wiring.kind[own] == Kind.I0)),
-            )
-            rows.append(
-                {
-                    "source": link.source,
-                    "target": link.target,
-                    "trainable": trainable,
-                    "fixed": len(own) - trainable - i0,
-                    "i0": i0,
-                    "random": any(self.genome.layout(link, bundle).draws for bundle in link.bundles),
-                    "weights": [float(weights.min()), float(weights.max())] if len(own) else None,
-                    "catalyst": float(catalysts.sum() / trainable) if trainable else None,
-                }
-            )
-        return rows
+            trainable, i0 = int(np.sum(catalysts > 0)), int(np.sum(wiring.kind[own] == Kind.I0))
+            yield {
+                "source": link.source,
+                "target": link.target,
+                "trainable": trainable,
+                "fixed": len(own) - trainable - i0,
+                "i0": i0,
+                "random": any(self.genome.layout(link, bundle).draws for bundle in link.bundles),
+                "weights": [float(weights.min()), float(weights.max())] if len(own) else None,
+                "catalyst": float(catalysts.sum() / trainable) if trainable else None,
+            }
 
     def neuron(self, name: str, row: int, column: int) -> Facts:
         """One neuron's terminals, and every connection into and out of it. Positions count from 1."""
@@ -107,25 +94,20 @@ class Specimen:
             "sheet": name,
             "position": [row, column],
             "terminals": {terminal: int(values[neuron]) for terminal, values in self.terminals.items()},
-            "inputs": self._connections(self.wiring.target == neuron, self.wiring.source),
-            "outputs": self._connections(self.wiring.source == neuron, self.wiring.target),
+            "inputs": list(self._connections(self.wiring.target == neuron, self.wiring.source)),
+            "outputs": list(self._connections(self.wiring.source == neuron, self.wiring.target)),
         }
 
-    def _connections(self, chosen: NDArray[np.bool_], far_end: NDArray[np.int32]) -> list[Facts]:
-        starts = np.cumsum([0, *(sheet.size for sheet in self.genome.sheets)])
-        rows = []
-        for index in np.flatnonzero(chosen):
-            neuron = far_end[index]
-            home = int(np.searchsorted(starts, neuron, side="right")) - 1
-            sheet = self.genome.sheets[home]
-            rows.append(
-                {
-                    "sheet": sheet.name,
-                    "position": [int(n) + 1 for n in divmod(neuron - starts[home], sheet.shape[1])],
-                    "kind": Kind(self.wiring.kind[index]).name.lower(),
-                    "weight": int(self.wiring.weight[index]) / WEIGHT_ONE,
-                    "catalyst": int(self.wiring.catalyst[index]),
-                    **({"output": int(self.terminals["output"][neuron])} if self.terminals else {}),
-                }
-            )
-        return rows
+    def _connections(self, chosen: NDArray[np.bool_], far_end: NDArray[np.int32]) -> Iterator[Facts]:
+        for index, neuron in zip(np.flatnonzero(chosen), far_end[chosen].tolist(), strict=True):
+            sheet = self.genome.sheets[self.net.sheet_of[neuron]]
+            yield {
+                "sheet": sheet.name,
+                "position": [
+                    n + 1 for n in divmod(neuron - self.genome.span(sheet.name).start, sheet.shape[1])
+                ],
+                "kind": Kind(self.wiring.kind[index]).name.lower(),
+                "weight": int(self.wiring.weight[index]) / WEIGHT_ONE,
+                "catalyst": int(self.wiring.catalyst[index]),
+                **({"output": int(self.terminals["output"][neuron])} if self.terminals else {}),
+            }

@@ -19,22 +19,15 @@ def specimen_of(network: Network, data: Data | None = None, example: int = 1) ->
     labels = None if one.labels is None else network.labels(one)
     history["read"] = [data.reading] if data.reading else []
     history["input"] = {"name": one.origins[0], "answer": network.names(one.values)[0]}
-    return Specimen(
-        network.net, probing.terminals(network.net, network.examples(one.values, labels)), history
-    )
+    terminals = probing.terminals(network.net, network.examples(one.values, labels))
+    return Specimen(network.net, terminals, history)
 
 
 def _training(record: Record) -> Facts:
-    return {
-        "mode": record.plan.mode,
-        "criterion": record.plan.criterion,
+    return record.figures() | {
         "seed": record.plan.seed,
-        "ending": record.ending,
-        "examples": record.examples,
         "presentations": record.presentations,
         "corrected": sum(tally.corrected for tally in record.tallies),
-        "passes": record.passes,
-        "passes_per_example": record.passes_per_example,
         "most_passes": max(record.passes_by_example, default=0),
         "passes_by_example": record.passes_by_example,
     }

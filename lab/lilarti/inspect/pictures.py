@@ -57,13 +57,18 @@ def _places(genome: Genome) -> dict[str, tuple[float, float]]:
     return places
 
 
+def _on_curve(a: NDArray[Any], b: NDArray[Any], bend: float, along: Any) -> Any:
+    """The point that share of the way along an arrow."""
+    return a + along * (b - a) + 2 * along * (1 - along) * bend * np.array([b[1] - a[1], a[0] - b[0]])
+
+
 def _bend(start: tuple[float, float], end: tuple[float, float], places: NDArray[np.float64]) -> float:
     """The slightest curve on which an arrow clears the other sheets."""
     a, b, t = np.array(start), np.array(end), np.linspace(0, 1, 40)[:, None]
     others = places[(places != a).any(axis=1) & (places != b).any(axis=1)]
 
     def hits(bend: float) -> int:
-        path = a + t * (b - a) + 2 * t * (1 - t) * bend * np.array([b[1] - a[1], a[0] - b[0]])
+        path = _on_curve(a, b, bend, t)
         return int((np.abs(path[:, None] - others) < np.array(_BOX) / 2 + 0.06).all(axis=2).sum())
 
     return min((0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.7, -0.7), key=hits)
@@ -100,35 +105,21 @@ def wiring_diagram(specimen: Specimen) -> Figure:
         counts = {"trainable": row["trainable"], "fixed": row["fixed"], "I0": row["i0"]}
         for turn, line in enumerate(line for line in counts if counts[line]):
             a, b = np.array(places[source]), np.array(places[target])
+            ends: dict[str, Any] = {}
             if source == target:
                 a, b = a - (0.34, _BOX[1] / 2), a - (0.16, _BOX[1] / 2)
-                bend, along, ends = 1.7 + 1.5 * turn, 0.5, {}
+                bend, along = 1.7 + 1.5 * turn, 0.5
             else:
-                bend = _bend(places[source], places[target], points) if a[1] != b[1] else -0.7
-                # The count goes between two levels, where no sheet can hide it.
-                bend, along = (
-                    bend + 0.25 * turn,
-                    0.5 / max(1, abs(b[1] - a[1])) + 0.06 * (abs(b[1] - a[1]) > 1),
-                )
-                ends = {"patchA": boxes[source], "patchB": boxes[target]}
-            style: dict[str, Any] = {
-                "connectionstyle": f"arc3,rad={bend}",
-                "shrinkA": 0,
-                "shrinkB": 1,
-                **_LINES[line],
-                **ends,
-            }
-            axes.add_patch(FancyArrowPatch(tuple(a), tuple(b), arrowstyle="-|>", mutation_scale=11, **style))
-            x, y = a + along * (b - a) + 2 * along * (1 - along) * bend * np.array([b[1] - a[1], a[0] - b[0]])
+                rise, ends = abs(b[1] - a[1]), {"patchA": boxes[source], "patchB": boxes[target]}
+                bend = 0.25 * turn + (_bend(places[source], places[target], points) if rise else -0.7)
+                along = 0.5 / max(1, rise) + 0.06 * (
+                    rise > 1
+                )  # between levels, where no sheet hides the count
+            arrow = FancyArrowPatch(tuple(a), tuple(b), shrinkA=0, shrinkB=1, **_LINES[line], **ends)
+            axes.add_patch(arrow).set(arrowstyle="-|>", connectionstyle=f"arc3,rad={bend}", mutation_scale=11)
+            x, y = _on_curve(a, b, bend, along) - (0, 0.07 * (source == target))
             ground = {"facecolor": PAPER, "edgecolor": "none", "pad": 0.8}
-            axes.text(
-                x,
-                y - 0.07 * (source == target),
-                f"{counts[line]:,}",
-                color=style["color"],
-                bbox=ground,
-                **centred,
-            )
+            axes.text(x, y, f"{counts[line]:,}", color=_LINES[line]["color"], bbox=ground, **centred)
     keys = [Line2D([], [], label=line, **style) for line, style in _LINES.items()]
     figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
     return figure
@@ -159,22 +150,18 @@ def sheet_picture(specimen: Specimen, name: str) -> Figure:
     sheet, span = genome.sheet(name), genome.span(name)
     maps = specimen.terminals or {"fan-in": specimen.fan_in, "fan-out": specimen.fan_out}
     into = (wiring.target >= span.start) & (wiring.target < span.stop)
-    feeds = [
-        (int(code) // 2, bool(code % 2))
-        for code in np.unique((2 * wiring.link + (wiring.kind == Kind.I0))[into])
-    ]
+    feed = 2 * wiring.link + (wiring.kind == Kind.I0)
+    feeds = np.unique(feed[into]).tolist()
     shown = feeds[:_MAX_PANELS]
 
     figure = new_figure(10, 2.9 + 3.4 * len(shown))
     more = f" (the first {len(shown)} of {len(feeds)} sources)" if len(feeds) > len(shown) else ""
     figure.suptitle(f"Sheet {name}, {sheet.shape[0]} x {sheet.shape[1]}{more}", weight="bold")
     rows = figure.subfigures(1 + len(shown), squeeze=False, height_ratios=[2.6] + [3.4] * len(shown))[:, 0]
-    for axes, (title, values) in zip(
-        rows[0].subplots(1, len(maps), squeeze=False)[0], maps.items(), strict=True
-    ):
-        _map(axes, title, values[span.start : span.stop].reshape(sheet.shape))
-    for row, (link, i0) in zip(rows[1:], shown, strict=True):
-        _feed(row, specimen, sheet, (wiring.link == link) & ((wiring.kind == Kind.I0) == i0), link, i0)
+    for axes, title in zip(rows[0].subplots(1, len(maps), squeeze=False)[0], maps, strict=True):
+        _map(axes, title, maps[title][span.start : span.stop].reshape(sheet.shape))
+    for row, code in zip(rows[1:], shown, strict=True):
+        _feed(row, specimen, sheet, feed == code, code // 2, bool(code % 2))
     return figure
 
 
@@ -224,14 +211,12 @@ def _feed(
         panels.append(("Catalyst left", catalysts, "viridis", 0, 1))
 
     part = f", first {count} neurons" if count < sheet.size else ""
-    for axes, (title, values, colours, low, high) in zip(
-        row.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
-    ):
+    places = row.subplots(1, len(panels), squeeze=False)[0]
+    for axes, (title, values, colours, low, high) in zip(places, panels, strict=True):
         scale = {"cmap": colormaps[colours].with_extremes(bad="#d4d4d4"), "vmin": low, "vmax": high}
         if tiled:
-            across = (
-                sheet.shape[1] if count == sheet.size and min(sheet.shape) > 1 else math.isqrt(2 * count) + 1
-            )
+            as_it_lies = count == sheet.size and min(sheet.shape) > 1
+            across = sheet.shape[1] if as_it_lies else math.isqrt(2 * count) + 1
             image = _tiles(axes, values.reshape(count, *source.shape), min(across, count), scale)
             axes.set_xlabel(f"one tile per neuron{part}")
         else:

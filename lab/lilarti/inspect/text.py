@@ -9,6 +9,7 @@ _TRAINING = """\
 {0} on {examples:,} examples, {criterion} criterion, seed {seed}: {ending}
 {presentations:,} presentations, of which {corrected:,} needed correcting
 {passes:,} passes: {passes_per_example:.1f} an example, and {most_passes:,} on the hardest"""
+_MARGINS = {"output": "window {tolerance}", "hidden": "dither {dither}"}
 
 
 def _range(ends: Sequence[float] | None, style: str) -> str:
@@ -26,9 +27,7 @@ def _overview(facts: Facts) -> str:
         [
             *(row["name"], row["role"], "{},{}".format(*row["at"]), "{} x {}".format(*row["shape"])),
             *(_range(row["fan_in"], ","), row["onset"], row["saturation"], row["limit"]),
-            {"output": f"window {row['tolerance']}", "hidden": f"dither {row['dither']}"}.get(
-                row["role"], ""
-            ),
+            _MARGINS.get(row["role"], "").format(**row),
         ]
         for row in facts["sheets"]
     )
@@ -53,15 +52,8 @@ def _neuron(facts: Facts) -> str:
     parts = [f"{title}: {terminals}" if terminals else title]
     for end, way, word in (("inputs", "in", "from"), ("outputs", "out", "to")):
         rows = (
-            [
-                row["sheet"],
-                row["kind"],
-                *row["position"],
-                f"{row['weight']:.4f}",
-                row["catalyst"],
-                row.get("output", ""),
-            ]
-            for row in facts[end]
+            [c["sheet"], c["kind"], *c["position"], f"{c['weight']:.4f}", c["catalyst"], c.get("output", "")]
+            for c in facts[end]
         )
         header = [word, "kind", "row", "column", "weight", "catalyst", "its output" if terminals else ""]
         table = f"\n{aligned([header, *rows], 2)}" if facts[end] else ""

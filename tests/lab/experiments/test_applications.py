@@ -117,9 +117,9 @@ def test_a_description_calls_up_more_than_the_mean_figure(small):
     assert found["description to image: pixels right", "trained"] > control + 0.02
 
 
-def test_questions_are_answered_better_than_by_chance(small):
-    found = small("questions")
-    assert found["parameter and value: most like their mean figure", "trained"] > 3 / 12
+def test_a_question_with_many_answers_calls_up_their_mean(executor):
+    table = experiment("questions").run(Setting(executor=executor, seeds=2)).table
+    assert table[-1]["question"].endswith("most like their mean figure") and table[-1]["value"] > 0.9
 
 
 def test_dots_are_counted_better_than_by_chance(small):

@@ -114,7 +114,7 @@ def test_a_network_of_the_last_release_is_nearly_the_same_in_whole_numbers(tmp_p
     save_network(old, tmp_path / "again.npz")
     assert np.array_equal(load_network(tmp_path / "again.npz").examples(values), old.examples(values))
     new = old.for_core()
-    assert np.array_equal(new.coded_examples(new.coding.words(values)), new.examples(values))
+    assert np.array_equal(new.ports.examples(new.coding.outputs(new.words(values))), new.examples(values))
     assert np.abs(new.outputs(values) - old.outputs(values)).max() < 30
     assert new.names(values) == old.names(values)
 

@@ -40,6 +40,20 @@ def test_categories_that_come_as_numbers_are_learned():
     assert network.accuracy(unseen) > 0.93
 
 
+def test_a_handful_of_rows_is_learned_by_three_neurons():
+    xor = Data.of([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    endings = [Network.for_data(xor, hidden=3, seed=seed).train(xor, seed=seed).ending for seed in range(20)]
+    assert endings.count("learned") >= 15
+
+
+def test_data_that_is_refused_leaves_a_course_that_can_be_resumed():
+    network = Network.for_data(NOISY)
+    record = network.train(NOISY, epochs=1)
+    with pytest.raises(InputError, match="no output"):
+        network.train(Data.of(POINTS, CODES))
+    assert network.record is record
+
+
 def test_more_rows_get_more_neurons_within_bounds():
     assert [hidden_for(rows, 10, [2]) for rows in (10, 1000, 10**7)] == [32, 80, 256]
     assert (hidden_for(10**4, 5000, [2]), hidden_for(10, 100, [128])) == (32, 320)
