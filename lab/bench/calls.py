@@ -49,7 +49,7 @@ _ON_ENGINES = {
     "recognize": ({"golden": 5000, "verilator": 200}, _DATA, "net.recognize(data.values, ENGINE)"),
     "core": ({"golden": 5000, "verilator": 50}, _DATA, "with a.Core(net, ENGINE) as c: c.teach(data)"),
     "check": (
-        {"verilator": 100_000, "icarus": 10_000, "amaranth": 1000},
+        {"verilator": 100_000, "icarus": 1000, "amaranth": 1000},
         _CYCLES,
         "with a.Bench(ENGINE, crc_rig) as b: b.check(inputs, crc_model())",
     ),

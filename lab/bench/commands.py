@@ -28,7 +28,7 @@ CASES = {
     "train_images": (500, "train --data IMAGES --epochs 2"),
     "train_to_fit": (500, "train --data TABLE --board icebreaker"),
     "stream_golden": (10_000, "train --mode stream --data TABLE"),
-    "stream_verilator": (100, "train --mode stream --data TABLE --engine verilator"),
+    "stream_verilator": (50, "train --mode stream --data TABLE --engine verilator"),
     "recognize_golden": (5000, "recognize NETWORK TABLE"),
     "recognize_verilator": (200, "recognize NETWORK TABLE --engine verilator"),
     "recognize_core": (20, f"recognize NETWORK TABLE {_ON_BOARD}classifier"),

@@ -5,6 +5,7 @@ The `csv` module splits the rows. The separator is the one that yields the most 
 """
 
 import csv
+import io
 import itertools
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
@@ -28,7 +29,7 @@ MAX_LINE = 4_000_000
 _MARKS = {"point": ".", "comma": ","}
 _SEPARATORS = "\t;|, "
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 100_000
-_BLOCK_CELLS = 1 << 16
+_BLOCK_CELLS = _CHUNK = 1 << 16
 
 
 class _Block(NamedTuple):
@@ -139,15 +140,17 @@ class Table:
         return cells[self._left : self._right] + [""] * (self._right - max(len(cells), self._left))
 
     def _lines(self) -> Iterator[str]:
+        """They are checked many at a time, which is far quicker for short ones."""
         with open_text(self.path, newline="") as file:
-            while line := file.readline(MAX_LINE + 1):
-                if "\0" in line:
+            while text := file.read(_CHUNK) + file.readline(MAX_LINE + 1):
+                if "\0" in text:
                     raise InputError(f"{self.path}: not text, a workbook, an .npz file or an IDX file")
-                if len(line) > MAX_LINE:
+                lines = io.StringIO(unicodedata.normalize("NFC", text), newline="").readlines()
+                if len(lines[-1]) > MAX_LINE or len(text) > _CHUNK + MAX_LINE:
                     raise InputError(
                         f"{self.path}: a line is longer than the limit of {MAX_LINE:,} characters"
                     )
-                yield unicodedata.normalize("NFC", line)
+                yield from lines
 
     def _first_lines(self) -> list[str]:
         lines, filled, characters = [], 0, 0
@@ -163,8 +166,8 @@ class Table:
         row = 0
         try:
             for row, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
-                if any(stripped := list(map(str.strip, cells))):
-                    yield row, stripped
+                if words := (text := "".join(cells)).split(maxsplit=1):
+                    yield row, cells if words[0] == text else list(map(str.strip, cells))
         except csv.Error as error:
             raise InputError(f"{self.path}, row {row + 1}: {error}; is a quotation mark left open?") from None
 
