@@ -17,7 +17,10 @@ from aplysia.lab.bench.lilarti import large_genome
 board, rng, side = a.OnBoard("sim://"), np.random.default_rng(0), math.isqrt(N)
 """
 _DATA = "data = a.Data.of(*blobs(N)); net = a.Network.for_data(a.Data.of(*blobs(200)))"
-_ROWS = "rows = [(dict(enumerate(x.tolist())), int(y)) for x, y in zip(*blobs(N))]"
+_RECORD = "a.record(a.Temperon(), 'run.npz', N, force=True)"
+_WIRED = "t = a.Temperon(cells=N, fan_out=50); reached = t.weights[:, [0]].indices"
+_TRACES = "traces = rng.normal(size=(N, 2, 200)).view(complex).cumsum(2)"
+_STREAM = "o = a.OnlineLilarti(); rows = [(dict(enumerate(x.tolist())), int(y)) for x, y in zip(*blobs(N))]"
 _CYCLES = "inputs = {'valid': np.ones(N, int), 'data': rng.integers(256, size=N), 'start': 0, 'rst': 0}"
 _ON_ENGINES = {
     "run": (
@@ -59,36 +62,20 @@ CASES = {
     for key, (sizes, setup, call) in _ON_ENGINES.items()
     for engine, usual in sizes.items()
 } | {
-    "record": (1_000_000, "", "a.record(a.Temperon(), 'run.npz', N, force=True)"),
-    "plot": (
-        1_000_000,
-        "a.record(a.Temperon(), 'run.npz', N, force=True)",
-        "a.plot_trail('run.npz', 't.png')",
-    ),
+    "record": (1_000_000, "", _RECORD),
+    "plot": (1_000_000, _RECORD, "a.plot_trail('run.npz', 'trail.png')"),
     "save": (2**20, "t = a.Temperon(cells=side)", "t.save('t.npz', True); a.Temperon.load('t.npz')"),
-    "weights": (
-        2**16,
-        "np.savetxt('w.csv', a.Temperon(cells=side).weights, '%.4f')",
-        "a.read_weights('w.csv')",
-    ),
+    "weights": (2**16, "np.savetxt('w.csv', rng.random((side, side)), '%.4f')", "a.read_weights('w.csv')"),
     "cut": (2**16, "t = a.Temperon(cells=side, growth=True)", "t.cut(0, 1)"),
     "wire": (10_000, "", "a.Temperon(cells=N, fan_out=50)"),
-    "cut_sparse": (10_000, "t = a.Temperon(cells=N, fan_out=50)", "[t.cut(0, cell) for cell in range(100)]"),
+    "cut_sparse": (10_000, _WIRED, "for cell in reached: t.cut(0, cell)"),
     "agent": (10, "task = gymnasium.make('CartPole-v1')", "a.Agent(task).play(N)"),
     "load_data": (5000, "path = table(pathlib.Path(), N)", "a.load_data(path)"),
     "data_of": (5000, "x, y = blobs(N)", "a.Data.of(x, y)"),
     "fit": (2000, "x, y = blobs(N)", "a.LilartiClassifier().fit(x, y)"),
-    "online": (
-        5000,
-        f"{_ROWS}; o = a.OnlineLilarti()",
-        "for x, y in rows: o.predict_one(x); o.learn_one(x, y)",
-    ),
+    "online": (5000, _STREAM, "for x, y in rows: o.predict_one(x); o.learn_one(x, y)"),
     "grow": (5000, "genome = large_genome(N // 500)", "a.wire(genome, 0)"),
-    "retinas": (
-        200,
-        "z = rng.normal(size=(N, 2, 200)).view(complex).cumsum(2)",
-        "a.retinas(z, abs(z).max())",
-    ),
+    "retinas": (200, _TRACES, "a.retinas(traces, abs(traces).max())"),
 }
 """Each call's usual N, its setup, which is not timed, and the call itself, as `timeit` takes them."""
 
