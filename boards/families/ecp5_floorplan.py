@@ -21,8 +21,9 @@ _BANDS = ((34, 22), (58, 70))
 """A row of multipliers, and the row of block RAMs on its far side from the middle."""
 _FEWEST_LANES = 16
 
-_PLACER = {"placerHeap/beta": "0.7", "placerHeap/timingWeight": "20"}
-"""Less dense than nextpnr's default, since there is room, and keener on timing."""
+_PLACER = {"placerHeap/beta": "0.7", "placerHeap/timingWeight": "20", "router/tmg_ripup": "1"}
+"""Less dense than nextpnr's default, since there is room, and keener on timing. The router goes over any wire
+that misses the clock again."""
 
 
 def pin_block_rams(module: dict[str, Any]) -> None:
