@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from aplysia.golden.bus import ADDRESS_BITS
+
 Rng = np.random.Generator
 Option = TypeVar("Option")
 
@@ -46,6 +48,12 @@ def scattered(rng: Rng, count: int, low: int, high: int) -> list[int]:
     drawn = np.choose(rng.choice(len(kinds), count, p=rng.dirichlet([0.6, 0.6, 0.3, 0.3])), kinds)
     negative = rng.random(count) < (low < 0) * one_of(rng, 0, 0.5, 0.5, 0.5, 1)
     return [int(value) for value in np.where(negative, ~drawn, drawn).clip(low, high)]
+
+
+def near_misses(rng: Rng, address: int) -> list[int]:
+    """Every address that is one bit away, and as many that are two away."""
+    bits = [1 << bit for bit in range(ADDRESS_BITS)]
+    return [address ^ bit ^ other for bit in bits for other in (0, one_of(rng, *bits))]
 
 
 def bits(rng: Rng, count: int) -> list[int]:

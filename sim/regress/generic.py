@@ -1,13 +1,15 @@
 """The suite of a design that has none of its own: its exercise, at any pace and cut off by resets."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from aplysia.boards.designs import design_of, find
+from aplysia.golden.errors import InputError
 from aplysia.sim.regress.bus_bins import BUS_BINS
-from aplysia.sim.regress.case import Action, Count, Paced
+from aplysia.sim.regress.case import Action, Count, Paced, Request, Send, as_requests
 from aplysia.sim.regress.draw import Rng, pace, size
 from aplysia.sim.regress.session import ProcessorSession
 from aplysia.sim.regress.suite import Suite, of_design
@@ -31,6 +33,22 @@ class ExerciseSession(ProcessorSession):
 
     def after_reset(self, action: Exercise) -> None:
         pass
+
+
+class TrafficSession(ExerciseSession):
+    """It also takes raw requests, for a design whose contract it knows."""
+
+    @abstractmethod
+    def is_allowed(self, request: Request) -> bool:
+        """Whether a request keeps to the contract of its register."""
+
+    def do(self, action: Exercise | Send) -> None:
+        if isinstance(action, Exercise):
+            return super().do(action)
+        for request in action.requests:
+            if not self.is_allowed(request):
+                raise InputError(f"the request {list(request)} breaks its register's contract")
+        self.transact(as_requests(action.requests))
 
 
 def _exercise(rng: Rng, reset_at: int | None = None) -> Exercise:

@@ -2,6 +2,7 @@
 
 from aplysia.boards import designs
 from aplysia.golden.errors import InputError
+from aplysia.sim.regress import sparse, steering
 from aplysia.sim.regress.classifier import tests as classifier_tests
 from aplysia.sim.regress.generic import suite_for
 from aplysia.sim.regress.lilarti import tests as lilarti_tests
@@ -11,7 +12,7 @@ from aplysia.sim.regress.temperon import tests as temperon_tests
 
 SUITES: dict[str, Suite] = {
     module.SUITE.name: module.SUITE
-    for module in (temperon_tests, lilarti_tests, link_tests, classifier_tests)
+    for module in (temperon_tests, lilarti_tests, link_tests, classifier_tests, sparse, steering)
 }
 SUITES |= {name: suite_for(name) for name in designs.names() if name not in SUITES}
 

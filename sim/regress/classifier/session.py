@@ -28,7 +28,8 @@ class Samples(Paced, kw_only=True):
     teach: bool = False
     extra: Annotated[int, msgspec.Meta(ge=-1000, le=1000)] = 0
     beyond: Count = 0
-    """What is added to the last question's label."""
+    """What is added to the label of `question`."""
+    question: int = -1
 
 
 class Dump(Paced, kw_only=True):
@@ -80,5 +81,5 @@ class ClassifierSession(ProcessorSession):
     def _drawn(self, action: Samples) -> tuple[Ints, Ints | None]:
         words, labels = self._trained.random_samples(np.random.default_rng(action.seed), action.count)
         length = max(words.shape[1] + action.extra * self.params.width, self.params.width)
-        labels[:, -1] += action.beyond
+        labels[:, action.question % labels.shape[1]] += action.beyond
         return words[:, np.arange(length) % words.shape[1]], labels if action.teach else None

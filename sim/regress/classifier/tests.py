@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from aplysia.boards.designs.classifier import ClassifierDesign
-from aplysia.golden.classifier.formats import Register
+from aplysia.golden.classifier.formats import CLASS_BITS, Register
 from aplysia.golden.classifier.params import ClassifierParams
-from aplysia.sim.regress.case import Action, Send
+from aplysia.golden.lilarti.registers import INDEX_BITS, ROW_BITS, Region
+from aplysia.sim.regress.case import Action, Request, Send
 from aplysia.sim.regress.classifier.bins import CYCLE_BINS, DESIGN_BINS, SAMPLE_BINS
 from aplysia.sim.regress.classifier.session import Actions, ClassifierSession, Dump, Samples
-from aplysia.sim.regress.draw import Rng, pace, size
+from aplysia.sim.regress.draw import Rng, one_of, pace, size
 from aplysia.sim.regress.suite import Suite, of_design
 
 
@@ -40,6 +41,14 @@ def faults(rng: Rng, params: ClassifierParams) -> Iterator[Action]:
     yield Dump()
 
 
+def labels(rng: Rng, params: ClassifierParams) -> Iterator[Action]:
+    """Lessons in which any one bit of any label may be what makes it no class."""
+    for question in range(len(ClassifierDesign(params).trained.classes)):
+        for bit in range(CLASS_BITS):
+            yield _samples(rng, 1, teach=True, question=question, beyond=1 << bit)
+    yield _samples(rng, count=100, teach=False)
+
+
 def resets(rng: Rng, params: ClassifierParams) -> Iterator[Action]:
     """Lessons and dumps that a reset cuts off, each followed by a good sample."""
     for _ in range(4):
@@ -58,11 +67,24 @@ def traffic(rng: Rng, params: ClassifierParams) -> Iterator[Action]:
     kinds += [(1, Register.ASK), (1, Register.LESSON), (0, Register.ANSWER)] * 2
     for _ in range(2):
         kinds += [(1, Register.DUMP), (1, Register.LABEL + int(rng.integers(2))), (0, int(rng.choice(saved)))]
+        kinds += [(0, one_of(rng, *Register, Register.LABEL + 1)), (1, Region.SUCCESS << INDEX_BITS)]
         drawn = (kinds[number] for number in rng.integers(len(kinds), size=100))
         words = (int(rng.integers(1 << rng.choice([2, 32]))) for _ in range(100))
         requests = [(write, int(address), word) for (write, address), word in zip(drawn, words, strict=True)]
-        yield Send(requests=requests, **pace(rng))
+        yield Send(requests=requests + list(_looks(rng, params)), **pace(rng))
         yield _samples(rng)
+
+
+def _looks(rng: Rng, params: ClassifierParams) -> Iterator[Request]:
+    """Reads of any connections and neurons, used or not, and of each region but the one that teaches."""
+    for lane, row, neuron in rng.integers([params.lanes, params.rows, params.neurons], size=(16, 3)).tolist():
+        yield 0, Region.CONNECTION << INDEX_BITS | lane << ROW_BITS | row >> one_of(rng, 0, 3), 0
+        yield 0, Region.NEURON << INDEX_BITS | neuron, 0
+    yield from (
+        (0, region << INDEX_BITS, 0)
+        for region in range(Register.SAMPLE >> INDEX_BITS)
+        if region != Region.TEACH
+    )
 
 
 def long(rng: Rng, params: ClassifierParams) -> Iterator[Action]:
@@ -77,7 +99,7 @@ SUITE = Suite(
     designs=[dict(sample) for sample in ClassifierDesign.samples],
     session=ClassifierSession,
     actions=Actions,
-    tests=(mixed, faults, resets, traffic, long),
+    tests=(mixed, faults, labels, resets, traffic, long),
     design_bins=DESIGN_BINS,
     other_bins=(SAMPLE_BINS, CYCLE_BINS),
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from aplysia.golden.lilarti.genome import FULL_CATALYST, MAX_OUTPUT, WEIGHT_ONE
 from aplysia.golden.lilarti.params import LilartiParams
-from aplysia.golden.lilarti.program import BLOCK, Instruction, Note, Op, Stage
+from aplysia.golden.lilarti.program import BLOCK, SHORTEST_REPEAT, Instruction, Note, Op, Stage
 from aplysia.golden.lilarti.registers import CATALYST_BITS, MAX_ATTEMPTS
 from aplysia.sim.regress.case import Action
 from aplysia.sim.regress.draw import Rng, one_of, pace, scattered, size, values
@@ -132,6 +132,14 @@ def programs(rng: Rng, p: LilartiParams) -> Iterator[Action]:
         )
 
 
+def repeats(rng: Rng, p: LilartiParams) -> Iterator[Action]:
+    """A program that is all one repeat: of a few lines very many times, or of very many lines."""
+    lines = p.instructions - 8
+    period = one_of(rng, SHORTEST_REPEAT, int(rng.integers(lines // 2)))
+    fields = _anything(rng, p) | _lively(rng) | {"row": [0, 1, 2], "closes": [1], "keeps": [0]}
+    yield Program(fields=fields, presentation=lines, period=period, stride=0)
+
+
 def contests(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """A few neurons whose I0 is of any size, and often the same, so that each comparison can decide."""
     for _ in range(3):
@@ -152,6 +160,7 @@ def contests(rng: Rng, p: LilartiParams) -> Iterator[Action]:
         weights = values(rng, 251, -most // one_of(rng, 1, 8, 8), most)
         fields = _anything(rng, p) | _lively(rng) | as_fields(lines)
         fields |= {"weight": weights, "compares": [1], "page": [0], "sensor_page": [0]}
+        fields["sheet"] = [int(rng.integers(p.sheets))]
         yield Program(fields=fields, presentation=len(lines), order=list(range(16)), **pace(rng))
 
 
@@ -159,7 +168,22 @@ def patience(rng: Rng, p: LilartiParams) -> Iterator[Action]:
     """A pass of one step that always misses, so that the counts of passes and cycles run high."""
     cycles = (_PATIENCE if rng.random() < 1 / 12 else size(rng, 1000, _PATIENCE // 50)) // p.lanes
     attempts = min(cycles // _SHORTEST_PASS, MAX_ATTEMPTS)
-    judge = Instruction(Op.FIRE, mask=1, slot=1, note=Note.ERROR, pause=cycles // MAX_ATTEMPTS)
+    yield never_learned(attempts, pause=cycles // MAX_ATTEMPTS)
+
+
+def never_learned(attempts: int, pause: int = 0) -> Program:
+    """A lesson that takes all its attempts, each a pass of one step and that pause."""
+    judge = Instruction(Op.FIRE, mask=1, slot=1, note=Note.ERROR, pause=pause)
     lines = [_SWEEP, Instruction(Op.AIM, mask=1), judge, judge]
     constants: Fields = {"weight": [WEIGHT_ONE], "sensor": [1], "saturation": [MAX_OUTPUT], "compares": [1]}
-    yield Program(fields=as_fields(lines) | constants, presentation=3, waves=1, attempts=attempts)
+    return Program(fields=as_fields(lines) | constants, presentation=3, waves=1, attempts=attempts)
+
+
+def any_outputs(rng: Rng, p: LilartiParams, outputs: list[int]) -> Program:
+    """A presentation that gives each neuron one of those outputs, at random."""
+    pages = range(field_ranges(p)["page"][1] + 1)
+    rows = rng.integers(p.rows, size=len(pages)).tolist()
+    lines = [line for row in rows for line in (_SWEEP._replace(row=row), Instruction(Op.FIRE, _WHOLE_MASK))]
+    fields: Fields = {"weight": values(rng, 251, 0, WEIGHT_ONE // 40), "sensor": [MAX_OUTPUT]}
+    fields |= {"saturation": [MAX_OUTPUT], "sigmoid_entry": outputs, "page": np.repeat(pages, 2).tolist()}
+    return Program(fields=as_fields(lines) | fields, presentation=len(lines))

@@ -54,7 +54,8 @@ class Program(Paced, kw_only=True):
     waves: Count = 0
     """How many the pass has, if there is room."""
     period: Count = 0
-    """If not 0, the lines start again after this many, each time one row and one slot further on."""
+    """If not 0, the lines start again after this many, each time one row and `stride` slots further on."""
+    stride: Count = 1
     order: Annotated[Sequence[Count], Meta(max_length=4096)] = (0,)
     attempts: Annotated[int, Meta(ge=0, le=MAX_ATTEMPTS)] = 0
     recognize: bool = False
@@ -179,7 +180,7 @@ class Contents:
             "op": op,
             "neuron": np.where(example, line["sensor_page"], line["page"]) * self._width,
             "row": np.minimum(line["row"] + turn, p.rows - self._width).clip(0),
-            **{name: (line[name] + turn) % p.groups for name in ("slot", "into")},
+            **{name: (line[name] + turn * self._run.stride) % p.groups for name in ("slot", "into")},
             "constants": np.where(op == Op.ALTER, line["link"], sheet),
             "example": example,
             "skips": line["skips"] & (op <= Op.FEED) & ~example,

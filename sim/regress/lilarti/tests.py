@@ -19,7 +19,7 @@ from aplysia.golden.lilarti.registers import INDEX_BITS, MAX_ATTEMPTS, ROW_BITS,
 from aplysia.sim.regress.case import Action, Request, Send, plain
 from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
 from aplysia.sim.regress.lilarti.bins import CYCLE_BINS, DESIGN_BINS, LESSON_BINS, NET_BINS, RUN_BINS
-from aplysia.sim.regress.lilarti.program_tests import contests, patience, programs
+from aplysia.sim.regress.lilarti.program_tests import contests, patience, programs, repeats
 from aplysia.sim.regress.lilarti.saved import Run, migrated
 from aplysia.sim.regress.lilarti.session import (
     ACTIONS,
@@ -245,6 +245,7 @@ SUITE = Suite(
         resets,
         traffic,
         programs,
+        repeats,
         contests,
         patience,
         long,

@@ -18,6 +18,8 @@ from aplysia.golden.bus import Requests, reads
 from aplysia.golden.errors import Failure, InputError
 from aplysia.golden.host import Trace
 from aplysia.golden.link import (
+    ADDRESS_BYTES,
+    BITS_PER_BYTE,
     ESCAPE,
     FLAG,
     MAX_BODY,
@@ -31,15 +33,22 @@ from aplysia.golden.link import (
 )
 from aplysia.golden.link import Request as Kind
 from aplysia.golden.runner import Disagreement, agree
+from aplysia.hdl.board import LEDS
+from aplysia.hdl.link.link import request_bytes
 from aplysia.hdl.link.uart import MIN_CYCLES_PER_BIT
 from aplysia.sim.board import BUFFER_BYTES, SimulatedBoard
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.link.ledger import BALANCE, LEDGER, ROUTINE, audit
 from aplysia.sim.regress.case import Action, Count, Request, as_requests
+from aplysia.sim.regress.link.protocol import Board, Said
 from aplysia.sim.regress.session import Bins, Hang, Session
 
 BAUD = 115_200
 MAX_SKEW = 20
+HARMLESS = Frame(Kind.RUN, 1, bytes([*BALANCE.to_bytes(ADDRESS_BYTES, "little"), 0, FLAG]))
+"""It only reads the balance. Its mode's spare bits make a byte that is escaped."""
+_BEAT, _SLACK = BAUD * MIN_CYCLES_PER_BIT // BEATS_PER_SECOND, 4
+"""The cycles between beats, which start at power-up, and how near a reset one may or may not be played."""
 
 Fault = tuple[Count, Literal["flip", "drop", "double"]]
 """The number of a byte among those that go one way during the action, and what befalls it."""
@@ -63,12 +72,36 @@ class Noise(Action, kw_only=True):
 
 
 class Flood(Action, kw_only=True):
-    """Without the driver, send three frames back to back. The last may read more than a reply holds."""
+    """Without the driver, send three frames back to back. The last may read more than a reply holds.
+
+    If it is to `identify` first, the reset's reply has to wait for that one, and then finds the board busy.
+    """
 
     reads: Annotated[int, Meta(ge=0, le=4096)] = 0
+    identify: bool = False
 
 
-ACTIONS = Exchange | Noise | Flood
+class Speak(Action, kw_only=True):
+    """Without the driver, send any frames.
+
+    Each waits for the replies before it, unless its CRC is wrong or the only one due is an identity.
+    """
+
+    frames: Sequence[Said] = ()
+
+
+class Neglect(Action, kw_only=True):
+    """Reset the board, and leave it unclaimed for that many `cycles`. It must refuse to run a frame.
+
+    The reset comes `delay` cycles after the first bytes of the frame `HARMLESS` have been `sent`.
+    """
+
+    sent: Count = 0
+    delay: Annotated[int, Meta(ge=0, le=MIN_CYCLES_PER_BIT)] = 0
+    cycles: Count = 0
+
+
+ACTIONS = Exchange | Noise | Flood | Speak | Neglect
 
 
 class _Wire(SimulatedBoard):
@@ -94,7 +127,7 @@ class _Wire(SimulatedBoard):
     def run(self, cycles: int, *, reset: bool = False) -> Trace:
         self._session.check_time()
         if not 0 <= self._reset_at - self.cycles < cycles:
-            return super().run(cycles)
+            return super().run(cycles, reset=reset)
         super().run(self._reset_at - self.cycles)
         self.was_reset = True
         return super().run(1, reset=True)
@@ -152,6 +185,13 @@ NOISE_BINS: Bins = {
         noise.speed == 1 and len(noise.data) > BUFFER_BYTES and FLAG not in noise.data
     ),
 }
+FRAME_BINS: Bins = {
+    "raw.crc_wrong_in_one_bit": lambda t: t[0].wrong.bit_count() == 1,
+    "raw.too_long": lambda t: len(t[0].body) > request_bytes(BUFFER_BYTES),
+    "raw.refused": lambda t: bool(t[1]) and t[1].kind == Reply.REFUSED,
+    "raw.next_while_busy": lambda t: bool(t[1]) and t[1].kind == Reply.BUSY and t[0].step == 1,
+}
+NEGLECT_BINS: Bins = {"unclaimed.for_a_whole_beat": lambda beats: beats > 0}
 FLOOD_BINS: Bins = {
     "reply.fills_the_buffer": lambda size: size == BUFFER_BYTES,
     "reply.would_overflow": lambda size: size > BUFFER_BYTES,
@@ -170,7 +210,7 @@ class LinkSession(Session):
     def cycles(self) -> int:
         return self._wire.cycles
 
-    def play(self, action: Exchange | Noise | Flood) -> None:
+    def play(self, action: ACTIONS) -> None:
         try:
             if self._link is None:
                 self._link = Link(self._wire)
@@ -178,7 +218,11 @@ class LinkSession(Session):
             if isinstance(action, Noise):
                 self._noise(action)
             elif isinstance(action, Flood):
-                self._flood(self._link, action.reads)
+                self._flood(self._link, action.reads, action.identify)
+            elif isinstance(action, Speak):
+                self._speak(self._link, action.frames)
+            elif isinstance(action, Neglect):
+                self._neglect(self._link, action)
             else:
                 self._exchange(self._link, action)
         except (Disagreement, Hang):
@@ -199,10 +243,11 @@ class LinkSession(Session):
         self._wire.write(bytes(noise.data))
         self.sample(NOISE_BINS, noise)
 
-    def _flood(self, link: Link, count: int) -> None:
+    def _flood(self, link: Link, count: int, identify: bool) -> None:
         requests = reads(np.arange(count))
         body = b"".join(batch.body for batch in batches(requests, MAX_BODY, MAX_BODY))
-        frames = [Frame(Kind.RESET, 0), Frame(Kind.IDENTIFY, 0), Frame(Kind.RUN, 1, body)]
+        kinds = (Kind.IDENTIFY, Kind.RESET) if identify else (Kind.RESET, Kind.IDENTIFY)
+        frames = [*(Frame(kind, 0) for kind in kinds), Frame(Kind.RUN, 1, body)]
         self._wire.begin(Exchange())
         self._wire.write(b"".join(frame.encode() for frame in frames))
         while self._wire.read(MAX_BODY):
@@ -212,10 +257,52 @@ class LinkSession(Session):
         if count * WORD_BYTES <= BUFFER_BYTES:
             words, self._word = audit(requests, self._word)
             last, answer = Reply.DONE, np.array(words, "<u4").tobytes()
-        agree("replies", [Reply.DONE, Reply.IDENTITY, last], [reply.kind for reply in replies])
+        first = (Reply.IDENTITY, Reply.BUSY) if identify else (Reply.DONE, Reply.IDENTITY)
+        agree("replies", [*first, last], [reply.kind for reply in replies])
         agree("reply", list(answer), list(replies[-1].body))
         agree("balance", self._word, self._claim(link))
         self.sample(FLOOD_BINS, count * WORD_BYTES)
+
+    def _expect(self, *replies: Frame | None) -> None:
+        """A reply that is not due shows in place of the next one that is."""
+        due = b"".join(reply.encode() for reply in replies if reply)
+        agree("replies", list(due), list(self._wire.read(len(due))))
+
+    def _speak(self, link: Link, frames: Sequence[Said]) -> None:
+        self._wire.begin(Exchange())
+        board, reset = Board(link.identity, 0, self._word), Said(Kind.RESET, 0)
+        due: list[Frame | None] = []
+        for said in (reset, *frames, reset):
+            if not said.wrong and [reply and reply.kind for reply in due] != [Reply.IDENTITY]:
+                self._expect(*due)
+                due = []
+            sent, reply = board.hear(said)
+            self._wire.write(sent)
+            due.append(reply)
+            self.sample(FRAME_BINS, (said, reply))
+        self._expect(*due)
+        self._word = board.word
+        agree("balance", self._word, self._claim(link))
+        agree("leds", self._word % 2**LEDS, int(self._wire.run(1)["leds"][0]))
+
+    def _neglect(self, link: Link, action: Neglect) -> None:
+        wire, word, frame = self._wire, self._word, HARMLESS.encode()
+        wire.begin(Exchange())
+        wire.write(Frame(Kind.RESET, 0).encode())
+        self._expect(Frame(Reply.DONE, 0))
+        wire.run(wire.write(frame[: action.sent]) * BITS_PER_BYTE * MIN_CYCLES_PER_BIT + action.delay)
+        wire.run(1, reset=True)
+        began = wire.cycles
+        wire.write(frame[1:])  # the reset must have done all that a flag does
+        self._expect(Frame(Reply.REFUSED, 0))
+        wire.run(action.cycles)
+        least = wire.cycles // _BEAT - (began + _SLACK) // _BEAT
+        self._word = self._claim(link)
+        most = wire.cycles // _BEAT - (began - _SLACK) // _BEAT
+        words = [word := audit(ROUTINE, word)[1] if beat else word for beat in range(most + 1)]
+        if self._word not in words[max(least, 0) :]:
+            raise Disagreement("the unclaimed board did not play its routine once a beat")
+        self.sample(NEGLECT_BINS, least)
 
     def _exchange(self, link: Link, action: Exchange) -> None:
         wire, requests, began = self._wire, as_requests(action.requests), self._wire.now()

@@ -1,6 +1,7 @@
 """Places for the turtle and the dot at which a sense or a wall hangs on the last bits of a sum."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from aplysia.golden.temperon import formats as f
@@ -22,12 +23,12 @@ class Margins(NamedTuple):
     near: int
 
     @classmethod
-    def at(cls, dx: int, dy: int, heading: int, cone: int) -> "Margins":
-        """Those of a dot at (dx, dy) from the turtle."""
+    def at(cls, dx: int, dy: int, heading: int, cone: int, radius: int = f.NEAR) -> "Margins":
+        """Those of a dot at (dx, dy) from the turtle, which is near within `radius`."""
         (sin, cos), (cone_sin, cone_cos) = _facing(heading), f.direction(cone / 2)
         ahead, right = dx * sin - dy * cos, dx * cos + dy * sin
         pointing = abs(right >> f.SINE_FRACTION) * cone_cos - (ahead >> f.SINE_FRACTION) * cone_sin
-        near = dx * (dx >> f.NEAR_SHIFT) + dy * (dy >> f.NEAR_SHIFT) - f.NEAR * (f.NEAR >> f.NEAR_SHIFT)
+        near = dx * (dx >> f.NEAR_SHIFT) + dy * (dy >> f.NEAR_SHIFT) - radius * (radius >> f.NEAR_SHIFT)
         return cls(ahead, right, pointing, near)
 
 
@@ -36,13 +37,14 @@ def _facing(heading: int) -> tuple[int, int]:
     return sin, cos
 
 
-def on_a_boundary(rng: Rng, cone: int) -> Place:
+def on_a_boundary(rng: Rng, cone: int, senses: Sequence[str] = Margins._fields, near: int = f.NEAR) -> Place:
     """One sense's margin is 0, 1 either way or a power of two, if a few tries find such a dot."""
-    sense = one_of(rng, *Margins._fields)
+    sense = one_of(rng, *senses)
     margin = one_of(rng, 0, 0, 1, -1, one_of(rng, 1, 1, -1) << int(rng.integers(34)))
     for _ in range(_TRIES):
-        dx, dy, heading = _try_for(rng, sense, margin, cone)
-        if max(abs(dx), abs(dy)) <= _SPAN and getattr(Margins.at(dx, dy, heading, cone), sense) == margin:
+        dx, dy, heading = _try_for(rng, sense, margin, cone, near)
+        margins = Margins.at(dx, dy, heading, cone, near)
+        if max(abs(dx), abs(dy)) <= _SPAN and getattr(margins, sense) == margin:
             break
     else:
         dx = dy = 0
@@ -50,7 +52,7 @@ def on_a_boundary(rng: Rng, cone: int) -> Place:
     return x, y, heading, x + dx, y + dy
 
 
-def _try_for(rng: Rng, sense: str, margin: int, cone: int) -> tuple[int, int, int]:
+def _try_for(rng: Rng, sense: str, margin: int, cone: int, near: int) -> tuple[int, int, int]:
     """A dot's offset and a heading. The dot is close, anywhere, or as far as the world allows."""
     side = one_of(rng, 1, -1)
     turn = {"ahead": 90 * side, "right": 90 + 90 * side, "pointing": side * cone / 2, "near": 0}[sense]
@@ -59,9 +61,9 @@ def _try_for(rng: Rng, sense: str, margin: int, cone: int) -> tuple[int, int, in
     bearing = math.radians(wanted if sense == "near" else 360 * heading / f.HEADINGS + turn)
     across, down = math.sin(bearing), -math.cos(bearing)
     if sense == "near":
-        radius = math.sqrt(max(f.NEAR**2 + (margin << f.NEAR_SHIFT), 0))
+        radius = math.sqrt(max(near**2 + (margin << f.NEAR_SHIFT), 0))
         dx, dy = round(radius * across), round(radius * down)
-        total = f.NEAR * (f.NEAR >> f.NEAR_SHIFT) + margin
+        total = near * (near >> f.NEAR_SHIFT) + margin
         return *_on_line(dx >> f.NEAR_SHIFT, dy >> f.NEAR_SHIFT, total, dx, dy), heading
 
     reach = int(_SPAN / max(abs(across), abs(down)))

@@ -11,7 +11,7 @@ from aplysia.golden.bus import WORD_BITS
 from aplysia.golden.errors import InputError
 from aplysia.golden.temperon import formats as f
 from aplysia.golden.temperon.fast import Model
-from aplysia.golden.temperon.params import TemperonParams
+from aplysia.golden.temperon.params import MAX_TURTLES, TemperonParams
 from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register, coordinates, shared_words
 from aplysia.golden.temperon.state import Record, State
 from aplysia.sim.checker.bench import Bench
@@ -75,14 +75,16 @@ class Run(Paced, kw_only=True):
 
 
 class Visit(Paced, kw_only=True):
-    """Put the first turtle and the dot at each `Place` in turn, and take unrecorded steps from there."""
+    """Put a `turtle` and its dot at each `Place` in turn, and take unrecorded steps from there."""
 
     places: Sequence[tuple[Number, Number, Number, Number, Number]] = ()
     steps: Annotated[int, Meta(ge=0, le=MAX_STEPS)] = 0
+    turtle: Annotated[int, Meta(ge=0, lt=MAX_TURTLES)] = 0
 
     def requests(self) -> list[Request]:
         """What the host sends."""
-        addresses = [*range(Register.X, Register.DOT_Y + 1), Register.RUN.value]
+        first = Register.X + TURTLE_STRIDE * self.turtle
+        addresses = [*range(first, first + Register.DOT_Y + 1 - Register.X), Register.RUN.value]
         return [
             (1, address, value % 2**WORD_BITS)
             for place in self.places

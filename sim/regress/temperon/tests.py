@@ -4,13 +4,17 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from aplysia.golden.bus import ADDRESS_BITS, WORD_BITS
 from aplysia.golden.temperon import formats as f
+from aplysia.golden.temperon.fast import Model
 from aplysia.golden.temperon.params import TemperonParams
-from aplysia.golden.temperon.registers import Register, coordinates, shared_words
+from aplysia.golden.temperon.registers import TURTLE_STRIDE, Register, coordinates, shared_words
+from aplysia.golden.temperon.state import Record
 from aplysia.golden.temperon.timing import step_cycles
 from aplysia.sim.regress.case import Action, Request, Send
-from aplysia.sim.regress.draw import Rng, bits, one_of, pace, size, values
+from aplysia.sim.regress.draw import Rng, bits, near_misses, one_of, pace, scattered, size, values
 from aplysia.sim.regress.suite import Suite, of_design
 from aplysia.sim.regress.temperon.bins import CYCLE_BINS, DESIGN_BINS, PLACE_BINS, RUN_BINS
 from aplysia.sim.regress.temperon.places import at_a_wall, on_a_boundary
@@ -46,22 +50,26 @@ _MOST_WEIGHTS = 1999
 """A larger network's weights repeat. It is prime, so that no two rows or lanes come out alike."""
 
 
-def _weights(rng: Rng, p: TemperonParams, limit: int, share: float) -> list[int]:
+def some_weights(rng: Rng, p: TemperonParams, limit: int, share: float) -> list[int]:
     """Up to `limit` either way. That share of them lie where a step or two meets the limit or zero."""
     steps = (0, f.WEIGHT_STEP, limit - f.WEIGHT_STEP, limit - 2 * f.WEIGHT_STEP)
     corners = [sign * weight for sign in (1, -1) for weight in steps]
     return values(rng, min(p.sources * p.cells, _MOST_WEIGHTS), -limit, limit, corners, share)
 
 
+def ripe_levels(rng: Rng) -> list[int]:
+    """The least levels that earn a mark, and the nearest for which one bit decides the comparison."""
+    ripe = [math.ceil((f.LEVEL_MARK - f.LEVEL_STEP) * 2**f.LEVEL_FRACTION / f.DECAY[age]) for age in (1, 2)]
+    bit = int(rng.integers(f.LEVEL_BITS))
+    return ripe + [(level >> bit) + above << bit for level in ripe for above in (0, 1)]
+
+
 def _load(rng: Rng, p: TemperonParams, **fixed: Any) -> Load:
     """Any state, but for the `fixed` fields."""
-    ripe = [math.ceil((f.LEVEL_MARK - f.LEVEL_STEP) * 2**f.LEVEL_FRACTION / f.DECAY[age]) for age in (1, 2)]
-    # The nearest levels for which one bit decides the comparison with those.
-    bit = int(rng.integers(f.LEVEL_BITS))
-    ripe += [(level >> bit) + above << bit for level in ripe for above in (0, 1)]
+    ripe = ripe_levels(rng)
     places = [tuple(values(rng, 2, -f.WORLD_ONE, f.WORLD_ONE)) for _ in range(1 + p.turtles)]
     drawn: dict[str, Any] = {
-        "weights": _weights(rng, p, one_of(rng, f.WEIGHT_ONE, p.weight_limit), one_of(rng, 0, 0.3)),
+        "weights": some_weights(rng, p, one_of(rng, f.WEIGHT_ONE, p.weight_limit), one_of(rng, 0, 0.3)),
         "cut": one_of(rng, (), bits(rng, 53)) if p.masked else (),
         "outputs": bits(rng, p.cells),
         "levels": values(rng, p.sources, 0, f.LEVEL_MARK - 1, ripe, 0.6),
@@ -117,15 +125,37 @@ def ties(rng: Rng, p: TemperonParams) -> Iterator[Action]:
         weights = 1 << rng.integers(p.weight_limit.bit_length(), size=min(p.sources * p.cells, _MOST_WEIGHTS))
         yield _load(rng, p, weights=weights.tolist(), outputs=[0])
         yield Run(steps=1, senses=[int(n == 0) for n in rng.permutation(p.senses)] or [0])
+    for bit in range((p.sources - 1).bit_length()):  # the sum is a single bit, above those of a weight
+        active = [int(n < 1 << bit) for n in rng.permutation(p.sources)]
+        yield _load(rng, p, weights=[1 << p.weight_limit.bit_length() - 1], cut=(), outputs=active[: p.cells])
+        yield Run(steps=1, senses=active[p.cells :] or [0])
 
 
 def extremes(rng: Rng, p: TemperonParams) -> Iterator[Action]:
     """Every source active, on weights at or next to their limits."""
-    near = _weights(rng, p, p.weight_limit, 1)
+    near = some_weights(rng, p, p.weight_limit, 1)
     for weights in ([p.weight_limit], [-p.weight_limit], near, [abs(weight) for weight in near]):
         yield _load(rng, p, weights=weights, cut=(), outputs=[1])
         yield Run(steps=size(rng, 10, 80), senses=[1], **pace(rng))
         yield Read()
+
+
+def limits(rng: Rng, p: TemperonParams) -> Iterator[Action]:
+    """One weight of each cell moves to its limit, or just short of it or past it, whatever its increment."""
+    for _ in range(1 + 60 // p.sources):
+        weights, source = np.zeros((p.sources, p.cells), int), int(rng.integers(p.sources))
+        weights[source] = rng.choice([-1, 1], p.cells) * (p.weight_limit // 2)
+        load = _load(rng, p, weights=weights.ravel().tolist(), cut=(), levels=[f.LEVEL_MARK - 1], ages=[1])
+        model, record = Model(p), Record.empty(p, 1)
+        record.senses[:] = 1
+        model.load(load.state(p))
+        model.run(record, replay=True)
+        moves = model.state().weights[source] - weights[source]
+        past = np.array(scattered(rng, p.cells, -f.WEIGHT_STEP, f.WEIGHT_STEP))
+        weights[source] = np.sign(weights[source]) * (p.weight_limit + past) - moves
+        load.weights = weights.clip(-p.weight_limit, p.weight_limit).ravel().tolist()
+        yield from (load, Run(steps=2, senses=[1]))
+    yield Read()
 
 
 def silence(rng: Rng, p: TemperonParams) -> Iterator[Action]:
@@ -164,12 +194,23 @@ def _seen_from(rng: Rng, p: TemperonParams, x: int, y: int, heading: int, radius
 
 def boundaries(rng: Rng, p: TemperonParams) -> Iterator[Action]:
     """Hundreds of places at which the last bit of a sum decides a sense, or whether a wall is crossed."""
-    # The cells are on together in every other step, so two steps make one move forward.
+    # The cells are on together, in every other step if they oscillate, so each visit makes one move forward.
     yield _load(rng, p, weights=[p.weight_limit // 2], cut=(), outputs=[1])
     if p.turtle:
-        yield Visit(places=[at_a_wall(rng) for _ in range(50)], steps=2)
-        yield Visit(places=[on_a_boundary(rng, p.cone) for _ in range(400)])
+        turtle, steps = int(rng.integers(p.turtles)), 1 + p.forced_oscillation
+        yield Visit(places=[at_a_wall(rng) for _ in range(50)], steps=steps, turtle=turtle)
+        yield Visit(places=[on_a_boundary(rng, p.cone) for _ in range(400)], turtle=turtle)
+    if p.turtles > 1:
+        yield Send(requests=[request for _ in range(100) for request in _just_in_sight(rng, p)])
     yield Read()
+
+
+def _just_in_sight(rng: Rng, p: TemperonParams) -> Iterator[Request]:
+    """Put two of the turtles where the last bit of their distance decides whether they sense each other."""
+    x, y, _, *other = on_a_boundary(rng, p.cone, ["near"], round(p.sight * f.WORLD_ONE))
+    for turtle, place in zip(sorted(rng.permutation(p.turtles)[:2].tolist()), ((x, y), other), strict=True):
+        for axis, value in enumerate(place):
+            yield 1, Register.X + TURTLE_STRIDE * turtle + axis, value % 2**WORD_BITS
 
 
 def resets(rng: Rng, p: TemperonParams) -> Iterator[Action]:
@@ -209,13 +250,12 @@ def _burst(rng: Rng, p: TemperonParams) -> Iterator[Request]:
 
 
 def addresses(rng: Rng, p: TemperonParams) -> Iterator[Action]:
-    """A read and a write of every address one bit away from a register, and then a look at what they did."""
+    """A read and a write of addresses that just miss a register, and then a look at what they did."""
     yield _load(rng, p)
     requests: list[Request] = []
     for known in sorted({*map(int, Register), *coordinates(p)}):
         requests.append((1, Register.SENSES.value, 0))
-        for bit in range(ADDRESS_BITS):
-            address = known ^ 1 << bit
+        for address in near_misses(rng, known):
             requests += [
                 (1, address, int(rng.integers(1, 4))),
                 (0, Register.WEIGHT.value, 0),
@@ -236,7 +276,8 @@ def counts(rng: Rng, p: TemperonParams) -> Iterator[Action]:
 
     yield _load(rng, p, weights=[-f.WEIGHT_ONE], outputs=[0])
     yield from (run(size(rng, 1, 200)) for _ in range(8))
-    yield run(size(rng, 1000, 3000) * (50 if rng.random() < 0.05 else one_of(rng, 1, 1, 2, 4)))
+    scale = 50 if rng.random() < 0.05 else one_of(rng, 1, 1, 2, 4)
+    yield run(size(rng, 1000, 3000) * scale + int(rng.integers(scale)))
     few_steps = 2 * p.sources + 6 * step_cycles(p, min(p.senses, 4))
     for bit in range(WORD_BITS):
         yield run((1 << bit) + one_of(rng, 0, 1, 2, 3), few_steps)
@@ -259,7 +300,20 @@ SUITE = Suite(
     designs=DESIGNS,
     session=TemperonSession,
     actions=ACTIONS,
-    tests=(mixed, ties, extremes, silence, world, boundaries, resets, traffic, addresses, counts, long),
+    tests=(
+        mixed,
+        ties,
+        extremes,
+        limits,
+        silence,
+        world,
+        boundaries,
+        resets,
+        traffic,
+        addresses,
+        counts,
+        long,
+    ),
     design_bins=DESIGN_BINS,
     other_bins=(CYCLE_BINS, PLACE_BINS, RUN_BINS),
 )
