@@ -11,6 +11,13 @@ class Gates:
         self._first = 2 * (1 + inputs + latches)
         self.inputs, self.latches = range(2, 2 + 2 * inputs, 2), range(2 + 2 * inputs, self._first, 2)
         self._gates: dict[tuple[int, int], int] = {}
+        self._encoded = bytearray()
+
+    def copy(self) -> "Gates":
+        """A circuit that starts as this one, and grows by itself."""
+        other = Gates(len(self.inputs), len(self.latches))
+        other._gates, other._encoded = self._gates.copy(), self._encoded.copy()
+        return other
 
     def both(self, a: int, b: int) -> int:
         """AND."""
@@ -19,7 +26,14 @@ class Gates:
             return 0
         if low in (1, high):
             return high
-        return self._gates.setdefault((high, low), self._first + 2 * len(self._gates))
+        if (gate := self._gates.get((high, low))) is None:
+            gate = self._gates[high, low] = self._first + 2 * len(self._gates)
+            for step in (gate - high, high - low):
+                while step > 0x7F:
+                    self._encoded.append(step & 0x7F | 0x80)
+                    step >>= 7
+                self._encoded.append(step)
+        return gate
 
     def any(self, literals: Iterable[int]) -> int:
         """OR."""
@@ -46,11 +60,4 @@ class Gates:
         """The circuit in binary AIGER."""
         sizes = len(self.inputs), len(self.latches), len(outputs), len(self._gates)
         head = f"aig {sum(sizes) - len(outputs)} {' '.join(map(str, sizes))}"
-        file = bytearray("".join(f"{line}\n" for line in (head, *next_state, *outputs)).encode())
-        for (high, low), gate in self._gates.items():
-            for step in (gate - high, high - low):
-                while step > 0x7F:
-                    file.append(step & 0x7F | 0x80)
-                    step >>= 7
-                file.append(step)
-        return bytes(file)
+        return "".join(f"{line}\n" for line in (head, *next_state, *outputs)).encode() + self._encoded

@@ -1,6 +1,8 @@
 """The original and a mutant side by side, in a circuit whose outputs rise when the two differ."""
 
+import collections
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +17,13 @@ Pins = dict[str, list[Net]]
 Copy = Callable[[Sequence[Net]], list[int]]
 """Gives the literals of some nets, in the original or in the mutant."""
 
+_SMALL_ROM = 256
+"""A ROM of up to this many words becomes gates, so that a proof knows what it holds."""
 _KEPT = ("$dff", "$mem_v2", "$mul")
 _TO_GATES = (
-    "dffunmap; setundef -zero",
+    f"memory_map -rom-only t:$mem_v2 r:SIZE<={_SMALL_ROM} %i; opt_clean",
+    # A word past the end of such a ROM may be anything.
+    "setundef -undriven -expose; dffunmap; setundef -zero",
     f"techmap {' '.join(f'-dont_map {kind}' for kind in _KEPT)}; setundef -zero; aigmap; opt_clean -purge",
 )
 
@@ -54,6 +60,8 @@ class Logic:
         self._registers: list[dict[Net, Net]] = []
         """For each net out of a register, the net into it."""
         self._rams: dict[str, Pins] = {}
+        self._greatest: dict[str, int] = {}
+        """The greatest word in each RAM at power-up."""
         for name, cell in module["cells"].items():
             pins = cell["connections"]
             if cell["type"] in ("$_AND_", "$_NOT_"):
@@ -65,6 +73,39 @@ class Logic:
                     self._opaque[net] = _Opaque(pins["A"][:bits] + pins["B"][:bits])
             elif cell["type"] == "$mem_v2":
                 self._add_memory(name, pins, cell["parameters"])
+        self._readers = collections.defaultdict[Net, list[Net]](list)
+        sources = {net: pins["A"] + pins.get("B", []) for net, pins in self._gates.items()}
+        for net, arguments in (sources | {net: list(each[0]) for net, each in self._opaque.items()}).items():
+            for argument in arguments:
+                self._readers[argument].append(net)
+        self._build_original()
+
+    def _build_original(self) -> None:
+        """Every miter starts from this. Each register has a twin, which stays idle unless it is set apart."""
+        self._stored = {held: stored for register in self._registers for held, stored in register.items()}
+        bounds = sum(len(ram["WR_DATA"]) for ram in self._rams.values())
+        gates = Gates(len(self._inputs) + 2 * len(self._opaque), 2 * len(self._stored) + bounds + 2)
+        free, latches = iter(gates.inputs), iter(gates.latches)
+
+        known: dict[Net, int] = {"0": 0, "1": 1, **dict.fromkeys(self._switches.values(), 0)}
+        known |= {net: next(free) for net in (*self._inputs, *self._opaque)}
+        known |= {net: next(latches) ^ (net in self._ones) for net in self._stored}
+        greatest = [
+            (ram, [next(latches) ^ self._greatest[name] >> bit & 1 for bit in range(len(ram["WR_DATA"]))])
+            for name, ram in self._rams.items()
+        ]
+        for ram, bound in greatest:
+            known |= dict(_read_within(gates, ram, bound, known))
+        self._twins = {net: next(latches) ^ (net in self._ones) for net in self._stored}
+        self._anything = {net: next(free) for net in self._opaque}
+
+        original = self._copy(gates, known, known.__getitem__)
+        original(list(self._gates))
+        self._next_state = [known[stored] ^ (held in self._ones) for held, stored in self._stored.items()]
+        for ram, bound in greatest:
+            raised = _raised(gates, ram, bound, original)
+            self._next_state += [bit ^ latch & 1 for bit, latch in zip(raised, bound, strict=True)]
+        self._original, self._known = gates, known
 
     def _add_memory(self, name: str, pins: Pins, parameters: dict[str, str]) -> None:
         assert len(pins["WR_CLK"]) <= 1 and "1" not in parameters["RD_CLK_ENABLE"]
@@ -76,6 +117,15 @@ class Logic:
             )
         if pins["WR_CLK"]:
             self._rams[name] = pins
+            self._greatest[name] = max(
+                int(word, 2) for word in re.findall(f".{{1,{width}}}", parameters["INIT"].replace("x", "0"))
+            )
+
+    def with_copies(self, apart: set[State]) -> set[State]:
+        """That state, and the registers that only delay it. They too would turn out to differ, one by one."""
+        literals = {self._known[net] for net in apart if net in self._stored}
+        copies = {held for held, stored in self._stored.items() if self._known[stored] in literals}
+        return apart if copies <= apart else self.with_copies(apart | copies)
 
     def miter(self, mutant: Mutant, apart: Collection[State]) -> Miter:
         """If no output of this can rise, the mutant has the original's ports and probes in every cycle.
@@ -83,43 +133,34 @@ class Logic:
         The mutant has its own copy of the state that is `apart`, and shares the rest with the original.
         That is right for as long as both store the same there, so that is compared too.
 
-        A multiplier or a ROM gives any bits at all, and a RAM any word up to the greatest that was written.
+        A multiplier or a large ROM gives any bits at all, and a RAM any word up to the greatest it has held.
         The mutant gets the same if it asks the same and shares the contents, and otherwise anything.
         """
-        shared = {held: stored for register in self._registers for held, stored in register.items()}
-        own = {held: stored for held, stored in shared.items() if held in apart}
-        widths = [len(ram["WR_DATA"]) for ram in self._rams.values()]
-        gates = Gates(len(self._inputs) + 2 * len(self._opaque), len(shared) + len(own) + sum(widths) + 2)
-        free, latches = iter(gates.inputs), iter(gates.latches)
-
-        known: dict[Net, int] = {"0": 0, "1": 1, **dict.fromkeys(self._switches.values(), 0)}
-        known |= {net: next(free) for net in self._inputs}
-        known |= {net: next(latches) ^ (net in self._ones) for net in shared}
-        changed = known | {net: next(latches) ^ (net in self._ones) for net in own}
-        changed[self._switches[mutant]] = 1
-        known |= {net: next(free) for net in self._opaque}
-        greatest = [(ram, [next(latches) for _ in ram["WR_DATA"]]) for ram in self._rams.values()]
-        for ram, bound in greatest:
-            known |= dict(_read_within(gates, ram, bound, known))
+        gates, known, switched = self._original.copy(), self._known, self._switches[mutant]
+        own = {held: twin for held, twin in self._twins.items() if held in apart}
+        reached = [switched, *own, *(net for net, (_, store) in self._opaque.items() if store in apart)]
+        changed = known.copy()
+        for net in reached:
+            if changed.pop(net, None) is not None:
+                reached += self._readers[net]
+        changed |= {switched: 1, **own}
 
         def opaque_in_mutant(net: Net) -> int:
             arguments, store = self._opaque[net]
             differs = 1 if store in apart else gates.differ(original(arguments), mutated(arguments))
-            return gates.choice(differs, next(free), known[net])
+            return gates.choice(differs, self._anything[net], known[net])
 
         original = self._copy(gates, known, known.__getitem__)
         mutated = self._copy(gates, changed, opaque_in_mutant)
-        next_state = [
-            literal ^ (net in self._ones)
-            for copy, bits in ((original, shared), (mutated, own))
-            for net, literal in zip(bits, copy(list(bits.values())), strict=True)
+        next_state = self._next_state + [
+            mutated([stored])[0] ^ (held in self._ones) if held in own else 0
+            for held, stored in self._stored.items()
         ]
-        next_state += [bit for ram, bound in greatest for bit in _raised(gates, ram, bound, original)]
         differences = [each for each in self._differences(gates, original, mutated, apart) if each[1]]
         # ABC's `pdr` declines a circuit that tidying has left bare. So a last output, which never rises,
         # needs two latches that take opposite values.
         next_state += [gates.inputs[0], gates.inputs[0] ^ 1]
-        outputs = [*(differs for _, differs in differences), gates.both(*latches)]
+        outputs = [*(differs for _, differs in differences), gates.both(*gates.latches[-2:])]
         return Miter(gates.aiger(next_state, outputs), [state for state, _ in differences])
 
     def _copy(self, gates: Gates, made: dict[Net, int], read: Callable[[Net], int]) -> Copy:
@@ -165,7 +206,7 @@ def _read_within(
 
 
 def _raised(gates: Gates, ram: Pins, bound: list[int], copy: Copy) -> list[int]:
-    """A bound on a RAM's words after this cycle's write. They start at 0, and a bit not written may be 1."""
+    """A bound on a RAM's words after this cycle's write. A bit that is not written may be 1."""
     enables, data = copy(ram["WR_EN"]), copy(ram["WR_DATA"])
     word = [gates.any([bit, enable ^ 1]) for bit, enable in zip(data, enables, strict=True)]
     raises = gates.both(gates.any(enables), gates.above(word, bound))

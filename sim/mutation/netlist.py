@@ -14,6 +14,7 @@ from amaranth import ClockSignal, Instance, Module, ResetSignal, Signal
 from amaranth.back import rtlil
 
 from aplysia.boards.flow import PREPARATION
+from aplysia.golden.cache import digest
 from aplysia.sim.checker.rig import Rig, Wrapper
 from aplysia.sim.yowasp import yosys
 
@@ -23,10 +24,14 @@ _WORD = 64
 
 _OPTIMISE = (
     PREPARATION,
-    "flatten; memory_collect; setundef -zero -init; opt -fine; wreduce; pmuxtree; opt -fine; wreduce; opt",
-    # Verilator clears a RAM by itself, where Yosys would write out a line for each word.
-    "setparam -set INIT 1'bx t:$mem_v2 r:WR_PORTS>0 %i",
+    "flatten; memory_collect; opt_clean; setundef -zero -init",
+    "opt -fine; wreduce; pmuxtree; opt -fine; wreduce; opt",
+    # Finding the registers' enables leaves multiplexers behind that have nothing to choose between.
+    "opt -mux_undef",
+    "setattr -mod -unset keep_hierarchy; flatten; opt_clean",
 )
+_EMPTY_RAM = re.compile(r"(?<=parameter \\INIT )\d+'0+$", re.MULTILINE)
+"""Verilator clears a RAM by itself, where Yosys would write out a line for each word."""
 _PROCESSOR = "w:probe_i_ready w:probe_o_valid w:probe_o_data %u %u %ci* w:probe_o_data %ci1 %d"
 """What the ports depend on. That leaves out the logic of the probes, which is the testbench's."""
 _NOT_LOGIC = ("CLK", "RD_CLK", "WR_CLK", "RD_EN", "RD_ARST", "RD_SRST")
@@ -61,7 +66,7 @@ def initial_ones(module: dict[str, Any]) -> set[int]:
 
 def _is_plain(name: str) -> bool:
     """Whether a signal inside a part of the processor has a name that someone gave it."""
-    return bool(re.fullmatch(r"hardware(\.[a-z]\w*){2,}(\$\d+)?", name)) and ".port__" not in name
+    return bool(re.fullmatch(r"hardware(\.[a-z]\w*)+(\$\d+)?", name)) and ".port__" not in name
 
 
 class Mutant(NamedTuple):
@@ -81,9 +86,12 @@ class Mutant(NamedTuple):
 
 
 class Netlist:
-    """A rig as one flat, optimised module of word-wide cells: adders, multiplexers, registers, RAMs."""
+    """A rig as one flat, optimised module of word-wide cells: adders, multiplexers, registers, RAMs.
 
-    def __init__(self, rig: Rig) -> None:
+    `held` names submodules, such as `pilot.world`, that are simulated but offer no mutants.
+    """
+
+    def __init__(self, rig: Rig, held: Sequence[str] = ()) -> None:
         self._wrapper = wrapper = Wrapper(rig)
         ports = {"clk": wrapper.domain.clk, **wrapper.inputs, **wrapper.probes}
         source = rtlil.convert(wrapper, TOP, ports={name: (port, None) for name, port in ports.items()})
@@ -93,17 +101,23 @@ class Netlist:
             yosys(
                 folder,
                 "read_rtlil source.il",
+                *(f"setattr -mod -set keep_hierarchy 1 {TOP}.hardware.{part}" for part in held),
+                f"hierarchy -top {TOP}",
                 *_OPTIMISE,
-                "write_rtlil netlist.il; write_json netlist.json; attrmap -remove src",
-                f"mutate -list 0 -o mutants.txt {_PROCESSOR}",
+                "write_json netlist.json; attrmap -remove src; attrmap -modattr -remove src",
+                "write_rtlil netlist.il",
+                f"mutate -list 0 -o mutants.txt {_PROCESSOR if 'o_data' in rig.probes else TOP}",
             )
-            self.rtlil = (folder / "netlist.il").read_text()
+            self.rtlil = _EMPTY_RAM.sub("1'x", (folder / "netlist.il").read_text())
             self.module: dict[str, Any] = json.loads((folder / "netlist.json").read_text())["modules"][TOP]
             listed = _LISTED.findall((folder / "mutants.txt").read_text())
+        self.digest = digest(self.rtlil)
+        """It changes with the logic, and not with comments or the numbers of lines."""
+        within = tuple(f"{start}hardware.{part}." for part in held for start in ("", "$flatten\\"))
         self.mutants = [
             Mutant(mode, cell, port, int(bit), int(other) if other else None)
             for mode, cell, port, bit, other in listed
-            if port not in _NOT_LOGIC
+            if port not in _NOT_LOGIC and not cell.startswith(within)
         ]
 
     @functools.cached_property

@@ -4,39 +4,65 @@ import functools
 import json
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aplysia.golden import cache
 from aplysia.golden.errors import Failure
 from aplysia.sim.executor import Executor
 from aplysia.sim.mutation.equivalence import Prover, harmless
 from aplysia.sim.mutation.netlist import Mutant, Netlist
 from aplysia.sim.mutation.trial import Trial
 from aplysia.sim.regress import suites
+from aplysia.sim.regress.case import Case
 from aplysia.sim.regress.suite import LONG
 from aplysia.sim.signoff.seeds import SEEDS
-from aplysia.sim.signoff.stage import Section, remembered, table
+from aplysia.sim.signoff.stage import SIM, Section, table
 
-MUTANTS = 600
-DRAW = 7
-"""The seed of the draw. Take another after strengthening tests against its survivors."""
+MUTANTS = 500
 TARGET = 0.99
-ROUNDS = (range(1), range(1, 12))
-"""The first seeds of each test. Each round has a build of its own, with only the mutants that are left."""
-LAST_ROUND = range(ROUNDS[-1].stop, SEEDS)
-"""It comes after the proofs, because mutants are played together and an equivalent one may mask another."""
-DESIGNS: dict[str, dict[str, Any]] = {
+EARLY_SEEDS = 12
+BARREN_SEEDS = 30
+"""The seeds stop when this many in a row have caught nothing."""
+HASTY, PATIENT = (6, 2), (15, 6)
+"""The CPU-seconds for a mutant's proof, and for each search within it."""
+
+
+class Subject(NamedTuple):
+    """A netlist to mutate: a small design that holds and uses every kind of logic in question."""
+
+    suite: str
+    design: dict[str, Any]
+    draw: int
+    """The seed of the draw. Take another after strengthening tests against its survivors."""
+    held: Sequence[str] = ()
+    """The parts that offer no mutants, because they are another subject's or the testbench's."""
+
+
+_VARIANTS = {"swapped": True, "rescale": True, "random_increment": True, "growth": True}
+_VARIANTS |= {"forced_oscillation": False, "sign_aware": False, "fire_on_tie": True}
+SUBJECTS = {
     # The least with several groups and more than one word for the scanner.
-    "temperon": {"cells": 12, "lanes": 4},
-    "lilarti": suites.find("lilarti").designs[0],
+    "temperon": Subject("temperon", {"cells": 12, "lanes": 4}, 8),
+    "variants": Subject("temperon", {"cells": 6, "lanes": 2, "turtles": 2, "sight": 1.0, **_VARIANTS}, 3),
+    "reward": Subject("temperon", {"cells": 5, "lanes": 2, "reward": True}, 2),
+    "lilarti": Subject(
+        "lilarti", suites.find("lilarti").designs[0] | {"lanes": 3, "neurons": 128, "example_values": 128}, 2
+    ),
+    "link": Subject("link", {}, 3, ["processor"]),
+    "classifier": Subject(
+        "classifier", suites.find("classifier").designs[3] | {"lanes": 3}, 2, ["core.lilarti"]
+    ),
+    "sparse": Subject("sparse", {"cells": 14, "fan_out": 4, "turtle": False, "senses": 32}, 3),
+    "steering": Subject("steering", {"cells": 4}, 2, ["lilarti", "temperon", "pilot.world"]),
 }
 
 
 class Score(NamedTuple):
-    """What became of a processor's mutants."""
+    """What became of a subject's mutants."""
 
     offered: int
+    seeds: int
     harmless: int
     proved: int
     caught: int
@@ -48,66 +74,95 @@ class Score(NamedTuple):
         return self.caught / (self.caught + len(self.survivors))
 
 
-def _survivors(name: str, netlist: Netlist, mutants: Sequence[Mutant], seeds: range) -> list[Mutant]:
-    suite, alive = suites.find(name), list(mutants)
-    with ExitStack() as cleanup:
-        trial = functools.cache(lambda: cleanup.enter_context(Trial(netlist, mutants)))
+class Hunt:
+    """A subject's mutants, of which each step leaves fewer `alive`.
 
-        def catches(test: str, seed: int) -> list[Mutant]:
-            return trial().catches(suite.draw(test, seed, DESIGNS[name]), alive)
+    Each case and each proof is remembered under the netlist's digest, so a stopped run goes on where it was.
+    """
 
-        for seed in seeds:
-            for test in suite.test_names:
-                if alive and test != LONG:
-                    work = functools.partial(catches, test, seed)
-                    caught = {Mutant(*each) for each in remembered(work, DESIGNS[name], test, seed, alive)}
-                    alive = [mutant for mutant in alive if mutant not in caught]
-    return alive
+    def __init__(self, subject: Subject, count: int = MUTANTS) -> None:
+        self._suite, self._design = suites.find(subject.suite), subject.design
+        self.netlist = Netlist(self._suite.rig(self._suite.params(subject.design)), subject.held)
+        self.alive = self.netlist.draw(count, subject.draw)
+        self.harmless = self._remove(harmless(self.netlist, self.alive))
+        self.seeds = self.caught = self.proved = self._barren = 0
+        # The first seed leaves few mutants, and a build of only those runs faster.
+        self._trial = functools.cache(lambda first_seed: Trial(self.netlist, self.alive))
 
+    def play(self, seeds: int) -> None:
+        """Go on until each test has had that many seeds."""
 
-def _proved(name: str, netlist: Netlist, mutants: Sequence[Mutant]) -> list[Mutant]:
-    with tempfile.TemporaryDirectory(prefix="aplysia-") as folder:
-        prover = functools.cache(lambda: Prover(netlist, mutants, Path(folder)))
+        def catches(case: Case) -> list[Mutant]:
+            key = self.netlist.digest, case.text(), self.alive
+            caught = cache.remembered(
+                lambda: self._trial(self.seeds == 0).catches(case, self.alive), "mutation", *key
+            )
+            return [Mutant(*each) for each in caught]
 
-        def proves(mutant: Mutant) -> bool:
-            return prover().proves(mutant)
+        while self.alive and self.seeds < seeds and self._barren < BARREN_SEEDS:
+            before = self.caught
+            for test in self._suite.test_names:
+                if self.alive and test != LONG:
+                    self.caught += self._remove(catches(self._suite.draw(test, self.seeds, self._design)))
+            self.seeds, self._barren = self.seeds + 1, (self._barren + 1) * (self.caught == before)
 
-        return [each for each in mutants if remembered(functools.partial(proves, each), DESIGNS[name], each)]
+    def prove(self, seconds: int, patience: int) -> None:
+        """Try to prove each mutant that is left equivalent."""
+        method = cache.digest(files=[SIM / "mutation" / name for name in ("equivalence.py", "miter.py")])
+        with tempfile.TemporaryDirectory(prefix="aplysia-") as folder:
+            prover = functools.cache(lambda: Prover(self.netlist, self.alive, Path(folder)))
+
+            def proves(mutant: Mutant) -> bool:
+                key = self.netlist.digest, method, mutant, seconds, patience
+                return bool(
+                    cache.remembered(lambda: prover().proves(mutant, seconds, patience), "mutation", *key)
+                )
+
+            self.proved += self._remove(list(filter(proves, self.alive)))
+
+    def score(self) -> Score:
+        """How things stand."""
+        survivors = sorted(map(self.netlist.describe, self.alive))
+        return Score(
+            len(self.netlist.mutants), self.seeds, self.harmless, self.proved, self.caught, survivors
+        )
+
+    def _remove(self, mutants: Sequence[Mutant]) -> int:
+        self.alive = [mutant for mutant in self.alive if mutant not in mutants]
+        return len(mutants)
 
 
 def score(name: str) -> Score:
-    """Draw the mutants, play some cases, try to prove the survivors equivalent, and play the rest."""
-    suite = suites.find(name)
-    netlist = Netlist(suite.rig(suite.params(DESIGNS[name])))
-    drawn = netlist.draw(MUTANTS, DRAW)
-    idle = harmless(netlist, drawn)
-    alive = [mutant for mutant in drawn if mutant not in idle]
-    for seeds in ROUNDS:
-        alive = _survivors(name, netlist, alive, seeds)
-    proved = _proved(name, netlist, alive)
-    alive = _survivors(name, netlist, [mutant for mutant in alive if mutant not in proved], LAST_ROUND)
-    caught = MUTANTS - len(idle) - len(proved) - len(alive)
-    return Score(len(netlist.mutants), len(idle), len(proved), caught, sorted(map(netlist.describe, alive)))
+    """The later seeds follow the first proofs, because an equivalent mutant may mask one played with it."""
+    hunt = Hunt(SUBJECTS[name])
+    hunt.play(EARLY_SEEDS)
+    hunt.prove(*HASTY)
+    hunt.play(SEEDS)
+    if hunt.score().share < TARGET:
+        hunt.prove(*PATIENT)
+    return hunt.score()
 
 
 def section(scores: dict[str, Score]) -> Section:
     """The figures, and every survivor."""
-    header = ["Netlist", "Mutants on offer", "Drawn", "Equivalent by structure", "Equivalent by proof"]
-    rows = [
-        [f"`{name}`", s.offered, MUTANTS, s.harmless, s.proved, s.caught, len(s.survivors), f"{s.share:.1%}"]
-        for name, s in scores.items()
+    header = ["Netlist", "Mutants on offer", "Seeds", "Equivalent by structure", "Equivalent by proof"]
+    rows = [[f"`{name}`", *s[:-1], len(s.survivors), f"{s.share:.2%}"] for name, s in scores.items()]
+    parts = [
+        f"Each row is a draw of {MUTANTS} mutants.",
+        table([*header, "Caught", "Survived", "Share caught"], rows),
     ]
-    parts = [table([*header, "Caught", "Survived", "Share caught"], rows)]
     for name, s in scores.items():
-        parts.append(f"`{name}` is `{json.dumps(DESIGNS[name])}`, on {SEEDS} seeds a test. Survivors:")
+        _, design, _, held = SUBJECTS[name]
+        without = f". It leaves out {', '.join(f'`{part}`' for part in held)}" if held else ""
+        parts.append(f"`{name}` has the parameters `{json.dumps(design)}`{without}. Its survivors are:")
         parts.append("\n".join(f"- {survivor}" for survivor in s.survivors) or "None.")
     return Section("\n\n".join(parts), all(s.share >= TARGET for s in scores.values()))
 
 
 def run(executor: Executor) -> Section:
-    """Each processor is one task, which keeps the result of every case and every proof."""
-    outcomes = dict(executor.map(score, DESIGNS))
+    """Each subject is one task."""
+    outcomes = dict(executor.map(score, SUBJECTS))
     for name, outcome in outcomes.items():
         if outcome.problem:
             raise Failure(f"mutating {name}: {outcome.message}")
-    return section({name: outcomes[name].value for name in DESIGNS})
+    return section({name: outcomes[name].value for name in SUBJECTS})

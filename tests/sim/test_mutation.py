@@ -103,15 +103,36 @@ def test_a_mutated_register_keeps_its_initial_value(toy):
         assert bench.player.play({"word": np.zeros(6, int)})["i_ready"].tolist() == [0, 0, 0, 0, 1, 1]
 
 
+def test_a_proof_knows_what_memories_start_with_and_a_held_part_offers_no_mutants(tmp_path):
+    m, inner, address, write, total = Module(), Module(), Signal(2), Signal(), Signal(4)
+    m.submodules.ram = ram = Memory(shape=4, depth=4, init=[0, 4])
+    m.submodules.rom = rom = Memory(shape=4, depth=4, init=[1, 2, 8, 4])
+    m.submodules.inner = inner
+    reader, writer, table = ram.read_port(), ram.write_port(), rom.read_port(domain="comb")
+    m.d.comb += [port.addr.eq(address) for port in (reader, writer, table)]
+    m.d.comb += [writer.data.eq(address.replicate(2) & 3 ^ table.data >> 2), writer.en.eq(write)]
+    inner.d.sync += total.eq(total + address)
+    probes = {"word": reader.data, "several": table.data[:2].all(), "total": total}
+    netlist = Netlist(Rig(m, {"address": address, "write": write}, probes), held=["inner"])
+    kinds = {netlist.module["cells"][mutant.cell]["type"] for mutant in netlist.mutants}
+    assert "$xor" in kinds and "$add" not in kinds
+
+    [ram] = [name for name in netlist.module["cells"] if name.endswith("ram")]
+    never_both = on(netlist, "$reduce_and", "Y", "const0", 0)
+    first_word, above_it = (Mutant("const0", ram, "RD_DATA", bit, None) for bit in (2, 3))
+    prover = Prover(netlist, [never_both, first_word, above_it], tmp_path)
+    assert prover.proves(never_both) and prover.proves(above_it) and not prover.proves(first_word)
+
+
 def test_a_case_catches_most_of_a_sample_and_none_that_is_harmless():
     suite = suites.find("temperon")
     design = {"cells": 2, "turtle": False, "senses": 2}
     netlist = Netlist(suite.rig(suite.params(design)))
     sample, case = netlist.draw(24), suite.draw("mixed", 0, design)
-    with Trial(netlist, sample) as trial:
-        caught = trial.catches(case, sample)
-        rest = [mutant for mutant in sample if mutant not in caught]
-        assert rest and not any(trial.catches(case, [mutant]) for mutant in rest)
+    trial = Trial(netlist, sample)
+    caught = trial.catches(case, sample)
+    assert len(caught) < len(sample)
+    assert set(caught) == {mutant for mutant in sample if trial.catches(case, [mutant])}
     assert len(caught) > len(sample) / 2
     assert not harmless(netlist, caught)
     assert all(f"{mutant.port}[{mutant.bit}] {mutant.mode}" in netlist.describe(mutant) for mutant in sample)
@@ -120,6 +141,6 @@ def test_a_case_catches_most_of_a_sample_and_none_that_is_harmless():
 @pytest.mark.parametrize(("survivors", "passed"), [(5, True), (6, False)])
 def test_the_stage_counts_every_survivor_against_the_target(survivors, passed):
     names = [f"survivor {number}" for number in range(survivors)]
-    result = section({"temperon": Score(10_000, 60, 40, 500 - survivors, names)})
+    result = section({"temperon": Score(10_000, 100, 60, 40, 500 - survivors, names)})
     assert result.passed == passed
     assert all(name in result.markdown for name in names)
