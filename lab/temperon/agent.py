@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     import gymnasium
 
 LOOK_STEPS = 5000
-THRESHOLDS = np.array([0.25, 0.5, 0.8, 1.3])
-"""In standard deviations either side of a reading's mean. Near the mean, none of its senses is on."""
+THRESHOLDS = 2.0 ** np.arange(-3, 5)
+"""In standard deviations either side of a reading's mean. Near the mean, none of its senses is on.
+
+They reach far, since an agent that has learned to last goes where random steps never came.
+"""
 _HORIZON = 2**TRACE_SHIFT
 
 
@@ -86,7 +89,7 @@ class Agent:
         return tuple(np.array(column, np.float64) for column in zip(*steps, strict=True))
 
     def _choose_senses(self, readings: NDArray[np.float64]) -> None:
-        """A reading that is only ever 0 or 1 is a sense as it stands. Any other gets eight."""
+        """A reading that is only ever 0 or 1 is a sense as it stands. Any other gets sixteen."""
         senses: list[tuple[int, int, float]] = []
         for column, values in enumerate(readings.T):
             if np.isin(values, (0, 1)).all():
