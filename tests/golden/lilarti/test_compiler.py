@@ -190,6 +190,7 @@ def test_the_manual_has_the_registers_and_capacities_as_they_are():
     manual = (Path(__file__).parents[3] / "docs" / "dither-processor.md").read_text()
     for region in Region:
         row = re.search(rf"^\| {region.value} \| `{region.name}` .*", manual, re.MULTILINE).group()
-        assert ", ".join(f"{name} {bits}" for name, bits in WORDS.get(region, {}).items()) in row
+        fields = ", ".join(f"{name} {bits}" for name, bits in WORDS.get(region, {}).items())
+        assert fields in row.replace("`", "")
     for name, (_, most) in LIMITS.items():
         assert f"| `{name}` | {getattr(LilartiParams(), name):,} | {most:,} |" in manual

@@ -83,7 +83,7 @@ def test_a_cell_that_hears_very_many_does_not_overflow():
         ({"rescale": True}, "cannot have rescale=True"),
         ({"random_increment": True}, "cannot have random_increment=True"),
         ({"turtles": 2}, "cannot have turtles=2"),
-        ({"symmetric": True}, "cannot have symmetric=True"),
+        ({"symmetric": True}, "only dense weights .* can be made symmetric"),
         ({"lanes": 2}, "as many lanes"),
         ({"cells": 3}, "needs as many cells"),
         ({"cells": 10**7, "fan_out": 100}, "at most 500,000,000 connections"),
