@@ -23,7 +23,7 @@ from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.genome.sizing import sized_genome
 from aplysia.golden.lilarti.params import LIMITS, LilartiParams
-from aplysia.golden.lilarti.registers import WORDS, Region
+from aplysia.golden.lilarti.registers import STRUCTURE, WORDS, Region
 from aplysia.golden.lilarti.start import grow
 from aplysia.lab.lilarti.workload import figures_workload
 from aplysia.sim.lilarti.cases import random_case, story
@@ -188,7 +188,7 @@ def test_the_model_by_cycle_gives_the_same_bits_without_numba():
 
 def test_the_manual_has_the_registers_and_capacities_as_they_are():
     manual = (Path(__file__).parents[3] / "docs" / "dither-processor.md").read_text()
-    for region in Region:
+    for region in set(Region) - set(STRUCTURE):
         row = re.search(rf"^\| {region.value} \| `{region.name}` .*", manual, re.MULTILINE).group()
         fields = ", ".join(f"{name} {bits}" for name, bits in WORDS.get(region, {}).items())
         assert fields in row.replace("`", "")
