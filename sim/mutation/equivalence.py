@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from aplysia.golden.errors import Failure
 from aplysia.sim.mutation.miter import Logic, State
@@ -16,10 +16,20 @@ _PROOF = {
     # YoWASP has ABC only as a pass of Yosys, which wants some logic to go in and come out again.
     "gate.v": "module gate(input a, b, output y); assign y = a & b; endmodule",
     "proof.ys": "read_verilog gate.v; simplemap; abc -script proof.abc",
-    "proof.abc": "&get -n; read_aiger miter.aig; scleanup; pdr -t; write_status status.txt; &put",
 }
 _BITWISE = {"$dff": "D", "$dffe": "D", "$sdff": "D", "$sdffe": "D", "$sdffce": "D", "$mux": "AB"}
 """The inputs of these cells of which each bit reaches only the same bit of the output."""
+
+
+class Effort(NamedTuple):
+    """How hard to try for one mutant's proof."""
+
+    seconds: int = 20
+    """The CPU time in all."""
+    patience: int = 20
+    """That of each search. State that it cannot settle is set apart too, which is always safe."""
+    search: str = "pdr -t"
+    """ABC's commands."""
 
 
 def harmless(netlist: Netlist, mutants: Sequence[Mutant]) -> list[Mutant]:
@@ -71,17 +81,16 @@ class Prover:
         for name, text in _PROOF.items():
             (folder / name).write_text(f"{text}\n")
 
-    def proves(self, mutant: Mutant, seconds: int = 20, patience: int = 20) -> bool:
-        """False if ABC finds that a port or a probe may differ, or if that much CPU time runs out.
-
-        State that ABC cannot settle within `patience` seconds is set apart too, which is always safe.
-        """
-        apart, deadline = set[State](), _cpu_time() + seconds
+    def proves(self, mutant: Mutant, effort: Effort) -> bool:
+        """False if ABC finds that a port or a probe may differ, or if the time runs out."""
+        proof = f"read_aiger miter.aig; scleanup; {effort.search}; write_status status.txt"
+        (self._folder / "proof.abc").write_text(f"&get -n; {proof}; &put\n")
+        apart, deadline = set[State](), _cpu_time() + effort.seconds
         while (left := math.ceil(deadline - _cpu_time())) > 0:
             aiger, compared = self._logic.miter(mutant, apart)
             if not compared:
                 return True
-            verdict, *details = self._check(aiger, min(left, patience))
+            verdict, *details = self._check(aiger, min(left, effort.patience))
             if verdict == "snl_UNSAT":
                 return True
             suspects = [compared[int(details[2])]] if verdict == "snl_SAT" else compared

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from aplysia.golden import cache
 from aplysia.golden.errors import Failure
 from aplysia.sim.executor import Executor
-from aplysia.sim.mutation.equivalence import Prover, harmless
+from aplysia.sim.mutation.equivalence import Effort, Prover, harmless
 from aplysia.sim.mutation.netlist import Mutant, Netlist
 from aplysia.sim.mutation.trial import Trial
 from aplysia.sim.regress import suites
@@ -22,10 +22,9 @@ from aplysia.sim.signoff.stage import SIM, Section, table
 MUTANTS = 500
 TARGET = 0.99
 EARLY_SEEDS = 12
-BARREN_SEEDS = 30
-"""The seeds stop when this many in a row have caught nothing."""
-HASTY, PATIENT = (6, 2), (15, 6)
-"""The CPU-seconds for a mutant's proof, and for each search within it."""
+HASTY = Effort(6, 2)
+PATIENT = (Effort(15, 6), Effort(20, 20, "scorr -C 100; dc2; pdr"))
+"""These take minutes, so each is tried only while the target is missed."""
 
 
 class Subject(NamedTuple):
@@ -85,7 +84,7 @@ class Hunt:
         self.netlist = Netlist(self._suite.rig(self._suite.params(subject.design)), subject.held)
         self.alive = self.netlist.draw(count, subject.draw)
         self.harmless = self._remove(harmless(self.netlist, self.alive))
-        self.seeds = self.caught = self.proved = self._barren = 0
+        self.seeds = self.caught = self.proved = 0
         # The first seed leaves few mutants, and a build of only those runs faster.
         self._trial = functools.cache(lambda first_seed: Trial(self.netlist, self.alive))
 
@@ -99,24 +98,21 @@ class Hunt:
             )
             return [Mutant(*each) for each in caught]
 
-        while self.alive and self.seeds < seeds and self._barren < BARREN_SEEDS:
-            before = self.caught
+        while self.alive and self.seeds < seeds:
             for test in self._suite.test_names:
                 if self.alive and test != LONG:
                     self.caught += self._remove(catches(self._suite.draw(test, self.seeds, self._design)))
-            self.seeds, self._barren = self.seeds + 1, (self._barren + 1) * (self.caught == before)
+            self.seeds += 1
 
-    def prove(self, seconds: int, patience: int) -> None:
+    def prove(self, effort: Effort) -> None:
         """Try to prove each mutant that is left equivalent."""
         method = cache.digest(files=[SIM / "mutation" / name for name in ("equivalence.py", "miter.py")])
         with tempfile.TemporaryDirectory(prefix="aplysia-") as folder:
             prover = functools.cache(lambda: Prover(self.netlist, self.alive, Path(folder)))
 
             def proves(mutant: Mutant) -> bool:
-                key = self.netlist.digest, method, mutant, seconds, patience
-                return bool(
-                    cache.remembered(lambda: prover().proves(mutant, seconds, patience), "mutation", *key)
-                )
+                key = self.netlist.digest, method, mutant, effort
+                return bool(cache.remembered(lambda: prover().proves(mutant, effort), "mutation", *key))
 
             self.proved += self._remove(list(filter(proves, self.alive)))
 
@@ -136,10 +132,11 @@ def score(name: str) -> Score:
     """The later seeds follow the first proofs, because an equivalent mutant may mask one played with it."""
     hunt = Hunt(SUBJECTS[name])
     hunt.play(EARLY_SEEDS)
-    hunt.prove(*HASTY)
+    hunt.prove(HASTY)
     hunt.play(SEEDS)
-    if hunt.score().share < TARGET:
-        hunt.prove(*PATIENT)
+    for effort in PATIENT:
+        if hunt.score().share < TARGET:
+            hunt.prove(effort)
     return hunt.score()
 
 

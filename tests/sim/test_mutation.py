@@ -11,12 +11,12 @@ from aplysia.sim.checker.bench import Bench
 from aplysia.sim.checker.mismatch import first_difference
 from aplysia.sim.checker.player import Options
 from aplysia.sim.checker.rig import Rig
-from aplysia.sim.mutation.equivalence import Prover, harmless
+from aplysia.sim.mutation.equivalence import Effort, Prover, harmless
 from aplysia.sim.mutation.gates import Gates
 from aplysia.sim.mutation.netlist import Mutant, Netlist, switched_on
 from aplysia.sim.mutation.trial import Trial
 from aplysia.sim.regress import suites
-from aplysia.sim.signoff.mutation import Score, section
+from aplysia.sim.signoff.mutation import PATIENT, Score, section
 
 
 @pytest.fixture(scope="module")
@@ -73,11 +73,12 @@ def test_a_proof_takes_reachable_states_and_the_ram_into_account(toy, tmp_path):
         on(toy, "$mul", "A", "const0", 2),
     ]
     prover = Prover(toy, equivalent + different, tmp_path)
-    assert [mutant for mutant in equivalent + different if prover.proves(mutant)] == equivalent
+    assert [mutant for mutant in equivalent + different if prover.proves(mutant, Effort())] == equivalent
 
 
 @pytest.mark.signoff
-def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path):
+@pytest.mark.parametrize("effort", PATIENT)
+def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path, effort):
     sample, rng = toy.draw(20), np.random.default_rng(0)
     inputs = {"word": rng.integers(16, size=300), "write": rng.integers(2, size=300)}
     prover, shown = Prover(toy, sample, tmp_path), []
@@ -87,7 +88,7 @@ def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path):
             bench.restart()
             bench.player.held = switched_on([number])
             shown.append(bool(first_difference(original, bench.player.play(inputs))))
-    proved = [prover.proves(mutant) for mutant in sample]
+    proved = [prover.proves(mutant, effort) for mutant in sample]
     assert any(proved) and any(shown) and not any(np.logical_and(proved, shown))
 
 
@@ -121,7 +122,11 @@ def test_a_proof_knows_what_memories_start_with_and_a_held_part_offers_no_mutant
     never_both = on(netlist, "$reduce_and", "Y", "const0", 0)
     first_word, above_it = (Mutant("const0", ram, "RD_DATA", bit, None) for bit in (2, 3))
     prover = Prover(netlist, [never_both, first_word, above_it], tmp_path)
-    assert prover.proves(never_both) and prover.proves(above_it) and not prover.proves(first_word)
+    assert [prover.proves(each, Effort()) for each in (never_both, above_it, first_word)] == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_a_case_catches_most_of_a_sample_and_none_that_is_harmless():
