@@ -24,7 +24,10 @@ TARGET = 0.99
 EARLY_SEEDS = 12
 HASTY = Effort(6, 2)
 PATIENT = (Effort(15, 6), Effort(20, 20, "scorr -C 100; dc2; pdr"))
-"""These take minutes, so each is tried only while the target is missed."""
+"""These take minutes, so each is tried only while the target is missed.
+
+The second must follow the first: ABC gives no verdict if `scorr` leaves it nothing to search.
+"""
 
 
 class Subject(NamedTuple):

@@ -77,8 +77,7 @@ def test_a_proof_takes_reachable_states_and_the_ram_into_account(toy, tmp_path):
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize("effort", PATIENT)
-def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path, effort):
+def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path):
     sample, rng = toy.draw(20), np.random.default_rng(0)
     inputs = {"word": rng.integers(16, size=300), "write": rng.integers(2, size=300)}
     prover, shown = Prover(toy, sample, tmp_path), []
@@ -88,7 +87,7 @@ def test_the_prover_agrees_with_a_simulation_of_each_mutant(toy, tmp_path, effor
             bench.restart()
             bench.player.held = switched_on([number])
             shown.append(bool(first_difference(original, bench.player.play(inputs))))
-    proved = [prover.proves(mutant, effort) for mutant in sample]
+    proved = [any(prover.proves(mutant, effort) for effort in PATIENT) for mutant in sample]
     assert any(proved) and any(shown) and not any(np.logical_and(proved, shown))
 
 
