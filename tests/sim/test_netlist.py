@@ -66,7 +66,7 @@ def nets_at_full_range(params):
         genome = random_genome(seed, side=2, hidden=1)
         links = [replace(link, max_excitation=1, max_inhibition=1) for link in genome.links]
         image = Image(start.grow(replace(genome, links=links), seed), params.lanes)
-        fits = all(need <= getattr(params, name) for name, need in image.needs())
+        fits = all(need <= getattr(params, name) for name, need in image.needs().items())
         if fits and image.net.names(Role.HIDDEN):
             yield image
 
