@@ -57,7 +57,7 @@ def synthesised():
     core = board_core(LEDGER, board="", mhz=8e-6 * BAUD, baud=BAUD, buffer_bytes=Ice40.block_ram_bytes)
     file = flow.synthesise(rtlil.convert(core, TOP, emit_src=False), Ice40())
     cells = netlist.Netlist(json.loads(file.read_text())["modules"][TOP], "ice40")
-    sources = {"cells.v": netlist._cell_models("ice40", "cells_sim.v"), "netlist.v": cells._verilog()}
+    sources = {"cells.v": netlist.cell_models("ice40"), "netlist.v": cells._verilog()}
     chip = Instance(
         TOP, i_clk=ClockSignal(), i_rst=ResetSignal(), i_rx=core.rx, o_tx=core.tx, o_leds=core.leds
     )
