@@ -36,7 +36,7 @@ class SteeringDesign(Design[SteeringSizes, "SteeringRunner"]):
     """It powers up empty."""
 
     name = "steering"
-    revision = 2
+    revision = 3
     params_type = SteeringSizes
     takes_bursts = False
     samples = ({"cells": 4}, {"cells": 16})

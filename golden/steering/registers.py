@@ -28,7 +28,7 @@ DESCRIPTIONS = {
     Register.RUN: ("write", "Take this many steps. Every later request waits for them."),
     Register.FIRST_OUTPUT: ("write", "The number of the first of LILARTI's three output neurons."),
     Register.SENSES: ("read", "The pupil's senses, and above them the other turtle's."),
-    Register.PASSES: ("read", "The passes that LILARTI has made for the pilot since reset, modulo 2^32."),
+    Register.PASSES: ("both", "Counts the passes that LILARTI makes for the pilot, modulo 2^32."),
     Register.TEACHER: (
         "write",
         "Plus a pattern of senses: the move that the teacher asks for, or 0 for none.",

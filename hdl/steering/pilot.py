@@ -107,7 +107,11 @@ class Pilot(wiring.Component):
                 table.en.eq(index[len(SENSES) :] == Register.TEACHER >> len(SENSES)),
                 place.valid.eq(index.matches(*COORDINATES)),
             ]
-            for address, register in (Register.RUN, self.steps), (Register.FIRST_OUTPUT, self.first_output):
+            for address, register in (
+                (Register.RUN, self.steps),
+                (Register.FIRST_OUTPUT, self.first_output),
+                (Register.PASSES, self.passes),
+            ):
                 with m.If(index == address):
                     m.d.sync += register.eq(request.data)
 

@@ -32,7 +32,10 @@ BINS: Bins = {
         & (t["line"] > Line.OUTPUTS)
         & (t["word"] >> 16 == t["best"])
     ),
-    "count.many_passes": lambda t: t["passes"] >= 1000,
+    "count.long_lesson": lambda t: (
+        (t["line"] == Line.TEACH) & (t["phase"] == Phase.ANSWERING) & (t["word"] & MAX_ATTEMPTS >= 200)
+    ),
+    "count.top_bit_of_the_passes": lambda t: t["passes"] >> WORD_BITS - 1,
     "count.top_bit_of_the_steps": lambda t: t["steps"] >> WORD_BITS - 1,
     "reset.in_a_step": lambda t: on(t, "rst", "steps", "line"),
 }
@@ -86,7 +89,7 @@ def _burst(rng: Rng) -> Iterator[Request]:
     yield from one_of(
         rng,
         [(1, _RUN, size(rng, 0, 3))],
-        [(1, _FIRST_OUTPUT, _word(rng)), (1, _RUN, 1)],
+        [(1, one_of(rng, _FIRST_OUTPUT, _PASSES), _word(rng)), (1, _RUN, 1)],
         [(1, _TEACHER + int(pattern), _word(rng)) for pattern in rng.integers(PATTERNS, size=20)],
         [(1, PILOT + coordinate, place), (0, PILOT + coordinate, _word(rng)), (0, _SENSES, 0)],
         [(0, PILOT + one_of(rng, *Register, *COORDINATES), _word(rng))],
@@ -149,10 +152,14 @@ def contests(rng: Rng, sizes: SteeringSizes) -> Iterator[Action]:
 
 
 def counts(rng: Rng, sizes: SteeringSizes) -> Iterator[Action]:
-    """Lessons that are never learned, so that the passes run high; then each bit of the count of steps."""
+    """Lessons that are never learned, so that the passes run high; then each bit of both counts."""
     attempts = MAX_ATTEMPTS - size(rng, 0, 9999) if rng.random() < 1 / 12 else size(rng, 200, 1000)
     yield program_tests.never_learned(attempts=1)
     yield Send(requests=[(1, _EFFORT, attempts), *5 * [(1, _RUN, 1), (0, _PASSES, 0)]])
+    for bit in range(WORD_BITS):
+        for passes in _word(rng) | (2 << bit) - 1, _word(rng):
+            requests = [(1, _EFFORT, size(rng, 1, 3)), (1, _PASSES, passes), (0, _PASSES, 0), (1, _RUN, 1)]
+            yield Send(requests=[*requests, (0, _PASSES, 0)])
     for steps in (*(1 << bit for bit in range(WORD_BITS)), *(_word(rng) for _ in range(8))):
         yield Send(requests=[(1, _EFFORT, 1), (1, _RUN, steps), (0, _PASSES, 0)], reset_at=400)
 

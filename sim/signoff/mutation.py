@@ -56,7 +56,7 @@ SUBJECTS = {
         "classifier", suites.find("classifier").designs[3] | {"lanes": 3}, 2, ["core.lilarti"]
     ),
     "sparse": Subject("sparse", {"cells": 14, "fan_out": 4, "turtle": False, "senses": 32}, 3),
-    "steering": Subject("steering", {"cells": 4}, 2, ["lilarti", "temperon", "pilot.world"]),
+    "steering": Subject("steering", {"cells": 4}, 3, ["lilarti", "temperon", "pilot.world"]),
 }
 
 

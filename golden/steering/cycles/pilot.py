@@ -87,6 +87,8 @@ def write(pilot: Pilot, index: int, data: int) -> None:
         pilot.registers[0]["steps"] = data
     elif index == Register.FIRST_OUTPUT:
         pilot.registers[0]["first_output"] = bit_field(data, 0, NEURON_BITS)
+    elif index == Register.PASSES:
+        pilot.registers[0]["passes"] = data
     elif 0 <= index - Register.TEACHER.value < PATTERNS:
         pilot.teacher[index - Register.TEACHER.value] = bit_field(data, 0, 2)
     else:

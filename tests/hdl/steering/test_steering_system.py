@@ -98,6 +98,9 @@ def test_a_run_needs_no_host_and_the_bus_bears_idling_stalls_and_resets(simulato
         expected = model.run(4)
         words = bus.transact(writes(PILOT + Register.RUN, 4), reads(np.add(PILOT, [*POSES, Register.PASSES])))
         assert words.view(np.int32).tolist() == [*expected.pose[-1].ravel(), expected.passes.sum()]
+        more = model.run(2).passes.sum()
+        from_the_top = writes(PILOT + Register.PASSES, 2**32 - 1), writes(PILOT + Register.RUN, 2)
+        assert bus.transact(*from_the_top, reads(PILOT + Register.PASSES)).tolist() == [more - 1]
 
         for number in range(rounds):
             requests, reset_at = assorted(rng), int(rng.integers(250)) if number % 2 else -1
