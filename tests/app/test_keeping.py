@@ -79,7 +79,14 @@ def assert_the_training_goes_on(aplysia):
     assert resumed.record.passes == whole.record.passes
 
 
-@pytest.mark.parametrize("stop", STOPS)
+@pytest.fixture(params=STOPS)
+def stop(request):
+    """Under `nohup`, the tests themselves would inherit a signal that is ignored."""
+    before = signal.signal(request.param, signal.SIG_DFL)
+    yield request.param
+    signal.signal(request.param, before)
+
+
 def test_a_turtle_that_is_told_to_stop_twice_keeps_its_steps(aplysia, monkeypatch, stop):
     on_call(monkeypatch, Model, "run", 2, lambda: signal.raise_signal(stop))
     on_call(monkeypatch, recording, "state_entries", 1, lambda: signal.raise_signal(signal.SIGINT))
