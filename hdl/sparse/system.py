@@ -131,7 +131,9 @@ class SparseTemperon(Processor):
         """Whether the request of a cycle ago is for one of `count` addresses."""
         request, name = self._request, f"{'writes' if write else 'reads'}_{first.name.lower()}"
         low, start = request.address[:INDEX_BITS], first % 2**INDEX_BITS
-        within = low == start if count == 1 else (low >= start) & (low < start + count)
+        within = low == start if count == 1 else low < start + count
+        if start and count > 1:
+            within &= low >= start
         in_region = request.address[INDEX_BITS:] == first >> INDEX_BITS
         return delayed(m, (request.write == write) & in_region & within, name=name)
 
