@@ -17,10 +17,10 @@ from aplysia.golden.host import PORTS, columns, new_host
 from aplysia.golden.lilarti.compiler import Image, design_for, example_requests, schedule, smallest_design
 from aplysia.golden.lilarti.cycles.processor import DitherCycles, is_ready, sense, tick
 from aplysia.golden.lilarti.fast import PassModel
-from aplysia.golden.lilarti.formats import Criterion
+from aplysia.golden.lilarti.formats import FULL_CATALYST, SURPRISE, Criterion
 from aplysia.golden.lilarti.genome import Bundle, Genome, Link, Sheet
 from aplysia.golden.lilarti.genome.wiring import wire
-from aplysia.golden.lilarti.net import Net
+from aplysia.golden.lilarti.net import Net, Success
 from aplysia.golden.lilarti.params import LilartiParams
 from aplysia.golden.lilarti.registers import Region, field, read, write, write_fields
 from aplysia.hdl.lilarti import alter, comparator, dither, lane, sequencer
@@ -112,6 +112,21 @@ def test_extreme_weights_with_every_source_at_full_strength(weight):
         bus.watch = lambda trace: inputs.update(trace["return_input"].tolist())
         assert assert_same_as_the_model(LilartiDriver(ROOMY, bus), net, examples)
     assert (32767 if weight > 0 else -32768) in inputs
+
+
+def test_surprise_begins_just_past_its_threshold():
+    net, examples = small_case()
+    half_worn, recovers = np.minimum(net.wiring.catalyst, FULL_CATALYST // 2), {}
+    with on("verilator", ROOMY) as driver:
+        for recent in range(720, 840):
+            driver.load(net.learned(net.wiring.weight, half_worn, Success(recent, 2**15)))
+            driver.store(examples)
+            assert driver.teach(np.array([0]), 1, Criterion.WINDOW).tolist() == [1]
+            after = driver.read()
+            lag = after.success.usual // 32 - after.success.recent
+            recovers[lag] = (after.wiring.catalyst > half_worn).any()
+    assert {SURPRISE, SURPRISE + 1} < set(recovers)
+    assert recovers == {lag: lag > SURPRISE for lag in recovers}
 
 
 def test_any_order_of_requests_with_idling_stalls_and_resets():

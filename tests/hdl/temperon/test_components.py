@@ -1,12 +1,16 @@
 import gc
+import math
 
 import numpy as np
 import pytest
+from amaranth.sim import Simulator
 
 from aplysia import InputError, TemperonParams
+from aplysia.golden.temperon.formats import FORWARD, STRIDE
 from aplysia.hdl.temperon.cell import Cell
 from aplysia.hdl.temperon.network import Network
 from aplysia.hdl.temperon.system import Temperon
+from aplysia.hdl.temperon.turtle import Coordinate, Turtle
 from aplysia.sim.checker.bench import Bench
 from aplysia.sim.temperon.benches import BENCHES
 
@@ -19,6 +23,30 @@ def test_a_component_keeps_its_contract(tested, simulator):
         seen = bench.check(trace)
     assert bench.cycles_checked > 300
     assert all(values.min() < values.max() for values in seen.values()), "a probe never changed"
+
+
+def test_a_turtle_is_paid_to_the_bit_when_its_distance_is_a_whole_number():
+    """The last two bits under the square root matter only at an odd square, which a walk seldom meets."""
+    turtle, distances, paid = Turtle(rewarded=True), [1, 3, 48, 63, 1023, 12_799], []
+
+    async def step_past_the_dot(ctx):
+        for distance in distances:
+            for coordinate, value in (Coordinate.Y, 0), (Coordinate.DOT_Y, 0), (Coordinate.DOT_X, distance):
+                ctx.set(turtle.place.payload, {"coordinate": coordinate, "value": value * STRIDE // 64})
+                ctx.set(turtle.place.valid, 1)
+                await ctx.tick().until(turtle.place.ready)
+            ctx.set(turtle.place.valid, 0)
+            ctx.set(turtle.action, FORWARD)
+            ctx.set(turtle.o.ready, 1)
+            await ctx.tick().until(turtle.o.valid)
+            ctx.set(turtle.o.ready, 0)
+            paid.extend(await ctx.tick().sample(turtle.reward).until(turtle.o.valid))
+
+    simulator = Simulator(turtle)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(step_past_the_dot)
+    simulator.run()
+    assert paid == [distance - math.isqrt(distance**2 + 64**2) for distance in distances]
 
 
 @pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
