@@ -178,6 +178,7 @@ def counts(rng: Rng, p: SparseParams) -> Iterator[Action]:
 _PLAIN = generic.suite_for("sparse")
 SUITE = dataclasses.replace(
     _PLAIN,
+    designs=[*_PLAIN.designs, {"cells": 14, "fan_out": 4, "turtle": False, "senses": 32}],
     session=SparseSession,
     actions=generic.Exercise | Send,
     tests=(corners, silence, traffic, addresses, counts, *_PLAIN.tests),

@@ -20,7 +20,7 @@ from aplysia.sim.regress.suite import LONG
 from aplysia.sim.signoff.stage import Section, remembered, table
 
 TARGETS = {"line": 1.0, "toggle": 0.95}
-MEASURED = (("temperon", 0), ("temperon", 1), ("temperon", 8), ("lilarti", 1), ("link", 0))
+MEASURED = (("temperon", 0), ("temperon", 1), ("temperon", 8), ("lilarti", 1), ("link", 0), ("sparse", 5))
 """Each suite, with a place in its pool of designs."""
 SEEDS = 30
 

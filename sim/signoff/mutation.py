@@ -55,7 +55,7 @@ SUBJECTS = {
     "classifier": Subject(
         "classifier", suites.find("classifier").designs[3] | {"lanes": 3}, 2, ["core.lilarti"]
     ),
-    "sparse": Subject("sparse", {"cells": 14, "fan_out": 4, "turtle": False, "senses": 32}, 3),
+    "sparse": Subject("sparse", suites.find("sparse").designs[5], 3),
     "steering": Subject("steering", {"cells": 4}, 3, ["lilarti", "temperon", "pilot.world"]),
 }
 
