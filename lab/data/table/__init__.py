@@ -51,6 +51,8 @@ class Table:
     ) -> None:
         if choices.decimal not in (None, *_MARKS):
             raise InputError(f"decimal must be 'point' or 'comma', not {choices.decimal!r}")
+        if path.is_fifo():  # each opening would take rows that the next one then lacks
+            raise InputError(f"{path}: it is a pipe, but a table is read more than once; save it to a file")
         self.path, self.source, self._missing = path, str(path), choices.missing
         self.left_out: dict[str, str] = {}
         """Other sheets, and the rows above the data, each with the reason."""

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import json
+import os
 import re
 
 import msgspec
@@ -215,3 +216,12 @@ def test_any_text_gives_examples_or_one_line(saved, pieces):
     else:
         assert np.isfinite(examples.values).all()
         assert examples.values.shape == (len(examples.labels), examples.recipe.size)
+
+
+def test_a_pipe_is_refused_and_not_read_in_part():
+    out, into = os.pipe()
+    with os.fdopen(out, "rb"):
+        with os.fdopen(into, "w") as writer:
+            writer.write(CLEAN + BODY * 400)
+        with pytest.raises(InputError, match=r"it is a pipe.* save it to a file"):
+            read_examples(f"/dev/fd/{out}")
