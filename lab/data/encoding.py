@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,13 @@ def width(encodings: Sequence[Encoding]) -> int:
     return sum(len(how.categories) or 1 + how.flagged for how in encodings)
 
 
+def with_fills(recipe: Recipe, fills: Sequence[float]) -> Recipe:
+    """The recipe with other stand-ins for missing values. `fills` has one for each of its `size` numbers."""
+    firsts = np.cumsum([0, *(width([how]) for how in recipe.encodings)])
+    pairs = zip(recipe.encodings, firsts, strict=False)
+    return replace(recipe, encodings=tuple(replace(how, fill=fills[first]) for how, first in pairs))
+
+
 def encode(columns: Sequence[Column], recipe: Recipe) -> tuple[NDArray[np.float64], list[str]]:
     """A row of numbers for each row of the recipe's input columns, and notes on what had to be made good."""
     if not recipe.encodings:
@@ -54,7 +62,7 @@ def encode(columns: Sequence[Column], recipe: Recipe) -> tuple[NDArray[np.float6
                 values[:, first + 1] = gaps
             filled += [f"{name} ({gaps.sum():,})"] if gaps.any() else []
         first += width([how])
-    notes = [f"missing values take the training data's median: {listed(filled)}"] if filled else []
+    notes = [f"missing values take the training data's usual value: {listed(filled)}"] if filled else []
     notes += [f"new or rare categories count as none of the others: {listed(unknown)}"] if unknown else []
     return values, notes
 

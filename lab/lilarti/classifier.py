@@ -22,7 +22,7 @@ from aplysia.lab.lilarti.engine import running
 from aplysia.lab.lilarti.lessons import Plan
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
-from aplysia.lab.lilarti.stream import Stream, stream_network
+from aplysia.lab.lilarti.stream import Stream, recipe_to_learn, stream_network
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -94,17 +94,17 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Learn these rows once, keeping what was learned before. The first call needs all the `classes`.
 
         Unless `fit` came first, the scaling adapts as rows come, so the first batch may be small or
-        one-sided. It must, though, show the categories of any column of text.
+        one-sided, and a missing number counts as its column's mean so far. The first batch must, though,
+        show the categories of any column of text.
         """
         if not self.__sklearn_is_fitted__():
             if classes is None:
                 raise InputError("classes must be passed on the first call to partial_fit")
-            values, labels, recipe = self._checked(X, y, reset=True)
-            form = self._start(recipe, unique_labels(classes))
+            form = self._start(self._checked(X, y, reset=True)[2], unique_labels(classes))
             self.network_ = stream_network(form, self.hidden, self._seed)
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise InputError(f"classes must be as in the first call, {self.classes_}, not {classes!r}")
-        elif (row := self._plain_row(X)) is not None and np.shape(y) == (1,):
+        if (row := self._plain_row(X)) is not None and np.shape(y) == (1,):
             values, labels = row, np.asarray(y)
         else:
             values, labels, _ = self._checked(X, y, reset=False)
@@ -176,7 +176,8 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X, labels = validate_data(self, X, y, reset=reset, ensure_all_finite="allow-nan")
         check_classification_targets(labels)
         if not reset:
-            return values_like(self.network_.form.recipe, X), labels, self.network_.form.recipe
+            recipe = recipe_to_learn(self.network_)
+            return values_like(recipe, X), labels, recipe
         values, recipe = table_of(X, str(getattr(y, "name", None) or ""))
         return values, labels, recipe
 

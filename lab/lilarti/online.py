@@ -15,7 +15,7 @@ import numpy as np
 
 from aplysia.golden.errors import InputError
 from aplysia.lab.data.arrays import class_names
-from aplysia.lab.data.recipe import Recipe
+from aplysia.lab.data.recipe import Encoding, Recipe, natural_order
 from aplysia.lab.lilarti.datasets import UNKNOWN, Form
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
@@ -82,7 +82,10 @@ class OnlineLilarti(Classifier):
 
     @property
     def network(self) -> Network:
-        """A copy of the net as it stands. Its inputs and classes are in the order in which they came."""
+        """A copy of the net as it stands, with its inputs and classes in the order in which they came.
+
+        Features that came in the same row are sorted by name, with 2 before 10.
+        """
         if self._live is None:
             raise InputError("there is no network until a row has been learned")
         return copy.copy(self._live.network)
@@ -93,7 +96,8 @@ class OnlineLilarti(Classifier):
 
     def _grown(self, x: Row, y: Any) -> "_Live":
         """Make room for whatever is new in a row. Nothing changes if it is refused."""
-        features = self._features | dict.fromkeys(sorted(x.keys() - self._features.keys(), key=repr))
+        new = sorted(x.keys() - self._features.keys(), key=lambda name: natural_order(repr(name)))
+        features = self._features | dict.fromkeys(new)
         if self._live and y in self._numbers and len(features) == len(self._features):
             return self._live
         if y is None or y != y:
@@ -102,7 +106,8 @@ class OnlineLilarti(Classifier):
             raise InputError(f"a stream may have from 1 to {MAX_FEATURES:,} features, not {len(features):,}")
         _checked(x, features)
         numbers = self._numbers | {y: self._numbers.get(y, len(self._numbers))}
-        recipe = Recipe(kind="table", shape=(len(features), 1), named=True, inputs=tuple(map(str, features)))
+        names, encodings = tuple(map(str, features)), (Encoding(),) * len(features)
+        recipe = Recipe(kind="table", shape=(len(names), 1), named=True, inputs=names, encodings=encodings)
         form = Form(recipe, (class_names(numbers),))
         if self._live:
             network = enlarged(self.network, form, self._seed)

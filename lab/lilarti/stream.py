@@ -1,5 +1,6 @@
 """A network that learns rows as they come, each just once, with no knowledge of those to follow."""
 
+import math
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,7 +16,8 @@ from aplysia.golden.lilarti.genome import Sheet, Sigmoid
 from aplysia.golden.lilarti.genome.sizing import Tuning, sized_genome
 from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 from aplysia.golden.lilarti.online import COLUMN, STEPS, OnlineModel, words_of
-from aplysia.lab.data.recipe import MAX_CLASSES
+from aplysia.lab.data.encoding import with_fills
+from aplysia.lab.data.recipe import MAX_CLASSES, Recipe
 from aplysia.lab.lilarti.datasets import UNKNOWN, Form
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.scaling import ramps
@@ -63,6 +65,12 @@ def _frozen(columns: NDArray[Any]) -> Coding:
     coding, varies = _standard(len(columns)), np.isfinite(columns["step"])
     coding.ramps["factor"] *= varies[coding.ramps["input"]]
     return replace(coding, step=np.where(varies, columns["step"], 1), offset=columns["offset"].copy())
+
+
+def recipe_to_learn(network: Network) -> Recipe:
+    """How to read rows for `Stream.meet`. A coding that follows the rows fills each gap as it comes to it."""
+    recipe = network.form.recipe
+    return recipe if network.columns is None else with_fills(recipe, [math.nan] * recipe.size)
 
 
 def enlarged(network: Network, form: Form, seed: int) -> Network:
@@ -181,3 +189,5 @@ class Stream:
             self._network.record = None  # that course can no longer be resumed
         if self._network.columns is not None:
             self._network.columns, self._network.coding = columns.copy(), _frozen(columns)
+            form, means = self._network.form, np.where(columns["amounts"], columns["offset"], 0)
+            self._network.form = replace(form, recipe=with_fills(form.recipe, means.tolist()))

@@ -20,12 +20,13 @@ from aplysia.golden.lilarti.net import Ints, LilartiRunner, Net
 from aplysia.lab.data.arrays import is_array_file
 from aplysia.lab.data.reading import Reading
 from aplysia.lab.data.tabular import blocks_like
-from aplysia.lab.lilarti.datasets import BUILT_IN, Form, load_data, load_like
+from aplysia.lab.lilarti.datasets import BUILT_IN, load_data, load_like
 from aplysia.lab.lilarti.lessons import Tally
 from aplysia.lab.lilarti.network import Network
-from aplysia.lab.lilarti.stream import Stream, enlarged, stream_network
+from aplysia.lab.lilarti.stream import Stream, enlarged, recipe_to_learn, stream_network
 from aplysia.lab.lilarti.study import SAVED, Source, keep, readings
 from aplysia.lab.lilarti.training import Record, examples_at_once
+from aplysia.lab.lilarti.user_data import read_like
 from aplysia.sim.interrupts import Salvage, deferred_interrupt
 
 HEAD = 10_000
@@ -59,14 +60,17 @@ def new_stream(
     return network, [replace(read, source=f"{part}{read.source}") for read in readings(head)]
 
 
-def _blocks(source: Source, form: Form) -> Iterator[Rows]:
-    path = Path(source.data)
-    if source.data in BUILT_IN or path.is_dir() or is_array_file(path):
-        data = load_like(form, source.data, labelled=True)
-        yield Rows(data.values, form.names(data.known_labels))
-    else:
-        for block in blocks_like(form.recipe, path, True, source.choices):
-            yield Rows(block.values, block.labels or [])
+def _blocks(source: Source, network: Network) -> Iterator[Rows]:
+    if source.data in BUILT_IN:
+        data = load_like(network.form, source.data, labelled=True)
+        yield Rows(data.values, network.form.names(data.known_labels))
+        return
+    path, recipe = Path(source.data), recipe_to_learn(network)
+    whole = path.is_dir() or is_array_file(path)
+    for block in (
+        [read_like(recipe, [path], True)] if whole else blocks_like(recipe, path, True, source.choices)
+    ):
+        yield Rows(block.values, block.labels or [])
 
 
 def stream_study(
@@ -81,7 +85,7 @@ def stream_study(
     most = None if source.examples is None else whole_number("examples", source.examples, 1, 10**15)
     with deferred_interrupt() as stop, course.opened, tqdm(unit=" rows", leave=False, disable=None) as bar:
         with Salvage(lambda: record.presentations > before, InputError) as early:
-            for rows in course.unmet(_blocks(source, network.form), most):
+            for rows in course.unmet(_blocks(source, network), most):
                 course.meet(rows, stop)
                 bar.update(len(rows.labels))
                 if stop.is_set():

@@ -132,3 +132,30 @@ def test_the_bench_measures_a_users_folder(aplysia, group, key):
     write(LABELS[:600])
     assert aplysia("bench", group, "--quick", "--data", ".", "--json").figures[key] > 0.75
     assert "no folder of" in aplysia("bench", group, "--data", "rows.csv").err
+
+
+def test_its_network_takes_the_array_whose_rows_it_learned():
+    values, model = np.random.default_rng(1).normal(size=(600, 12)), OnlineLilarti()
+    labels = np.where(values[:, 2] > 0, "up", "down")
+    met(model, [dict(enumerate(row)) for row in values], labels)
+    assert np.mean(model.network.names(values) == labels) > 0.9
+
+
+def test_its_saved_network_fills_gaps_as_it_does(tmp_path):
+    model = OnlineLilarti()
+    met(model, [x | {"d": 1} if n % 3 else x for n, x in enumerate(ROWS[:300])], LABELS[:300])
+    model.save(tmp_path / "a.npz")
+    saved = load_network(tmp_path / "a.npz")
+    counts = [np.sum(LABELS[:300] == name) / 301 for name in saved.form.classes[0]]
+    firing = saved.outputs([[0.5, np.nan, 0, np.nan]])[0] + counts
+    assert list(model.predict_proba_one({"a": 0.5, "c": 0}).values()) == pytest.approx(firing / firing.sum())
+
+
+def test_a_stream_of_arrays_with_gaps_takes_up_added_rows_and_their_new_label(aplysia):
+    values, labels = VALUES[:90].copy(), [*LABELS[:80], *["late"] * 10]
+    values[::7, 1] = np.nan
+    command = "train", "--data", "rows.npz", "--mode", "stream", "--out", "a", "--json"
+    np.savez("rows.npz", x=values[:60], y=labels[:60])
+    aplysia(*command)
+    np.savez("rows.npz", x=values, y=labels)
+    assert aplysia(*command, "--resume", "a/network.npz").figures["classes"] == [["same", "unlike", "late"]]

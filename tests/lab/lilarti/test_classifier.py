@@ -118,3 +118,13 @@ def test_rows_one_at_a_time_get_the_answers_of_a_batch(as_frame):
     singly = [classifier.predict_proba(rows[row : row + 1])[0] for row in range(150)]
     assert np.array_equal(singly, classifier.predict_proba(rows))
     assert weights(classifier) != weights(LilartiClassifier(epochs=3).fit(rows, Y))
+
+
+def test_a_gap_in_the_first_row_of_a_stream_does_not_spoil_its_column():
+    values = np.random.default_rng(0).normal(1000, size=(400, 2))
+    labels, gappy, classifier = values[:, 0] > 1000, values.copy(), LilartiClassifier()
+    gappy[::10, 0] = np.nan
+    for row in range(400):
+        classifier.partial_fit(gappy[row : row + 1], labels[row : row + 1], classes=[False, True])
+    assert classifier.score(values, labels) > 0.9
+    assert classifier.network_.form.recipe.encodings[0].fill == pytest.approx(np.nanmean(gappy[:, 0]))
