@@ -28,9 +28,11 @@ try:
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets, unique_labels
     from sklearn.utils.validation import (
+        assert_all_finite,
         check_consistent_length,
         check_is_fitted,
         check_random_state,
+        column_or_1d,
         validate_data,
     )
 except ModuleNotFoundError:
@@ -170,8 +172,9 @@ class LilartiClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Reals, NDArray[Any], Recipe]:
         """Plain numbers, the labels, and how `X` became those numbers. A data frame may hold text."""
         if is_frame(X):
-            labels = validate_data(self, y=y, reset=reset)
-            check_consistent_length(validate_data(self, X, reset=reset, skip_check_array=True), labels)
+            validate_data(self, X, y, reset=reset, skip_check_array=True)
+            assert_all_finite(labels := column_or_1d(y, warn=True), input_name="y")
+            check_consistent_length(X, labels)
         else:
             X, labels = validate_data(self, X, y, reset=reset, ensure_all_finite="allow-nan")
         check_classification_targets(labels)

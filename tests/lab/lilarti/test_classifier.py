@@ -128,3 +128,13 @@ def test_a_gap_in_the_first_row_of_a_stream_does_not_spoil_its_column():
         classifier.partial_fit(gappy[row : row + 1], labels[row : row + 1], classes=[False, True])
     assert classifier.score(values, labels) > 0.9
     assert classifier.network_.form.recipe.encodings[0].fill == pytest.approx(np.nanmean(gappy[:, 0]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_batches_of_a_frame_draw_no_warning():
+    frame, classifier = load_iris(as_frame=True).data, LilartiClassifier()
+    for _ in range(2):
+        classifier.partial_fit(frame, Y, classes=IRIS.target_names)
+    assert classifier.feature_names_in_.tolist() == IRIS.feature_names
+    with pytest.raises(ValueError, match="NaN"):
+        classifier.fit(frame, np.array([np.nan, *Y[1:]], object))
