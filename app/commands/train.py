@@ -161,7 +161,7 @@ def _given(args: Namespace) -> tuple["Source", dict[str, Any], "Network | None"]
         raise InputError("--resume takes the genome from the network, so leave out GENOME and --hidden")
     network = load_network(args.resume)
     if network.record is None:
-        raise InputError(f"{args.resume}: it has not been trained, so there is nothing to resume")
+        raise InputError(f"{args.resume}: it has no record of training, so there is nothing to resume")
     if network.record.plan.mode == "stream":
         plan.setdefault("mode", "train")
     for name in sorted(plan.keys() - {"epochs", "passes"}):

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import numbers
 import operator
 import struct
 from collections.abc import Hashable, Mapping
@@ -16,6 +15,7 @@ import numpy as np
 from aplysia.golden.errors import InputError
 from aplysia.lab.data.arrays import class_names
 from aplysia.lab.data.recipe import Encoding, Recipe, natural_order
+from aplysia.lab.data.table.cells import NO_WORD
 from aplysia.lab.lilarti.datasets import UNKNOWN, Form
 from aplysia.lab.lilarti.network import Network
 from aplysia.lab.lilarti.network_files import save_network
@@ -28,6 +28,7 @@ except ModuleNotFoundError:
 
 MAX_FEATURES = 1000
 Row = Mapping[Hashable, Any]
+_REAL = struct.Struct("d")
 
 
 class OnlineLilarti(Classifier):
@@ -100,7 +101,7 @@ class OnlineLilarti(Classifier):
         features = self._features | dict.fromkeys(new)
         if self._live and y in self._numbers and len(features) == len(self._features):
             return self._live
-        if y is None or y != y:
+        if _is_gap(y):
             raise InputError("a row to learn needs a label")
         if not 0 < len(features) <= MAX_FEATURES:
             raise InputError(f"a stream may have from 1 to {MAX_FEATURES:,} features, not {len(features):,}")
@@ -167,10 +168,20 @@ class _Live:
 
 
 def _checked(x: Row, features: Mapping[Hashable, None]) -> list[float]:
-    values = [math.nan if (value := x.get(name)) is None else value for name in features]
-    for name, value in zip(features, values, strict=True):
-        if not isinstance(value, numbers.Number | np.bool_):
-            raise InputError(
-                f"feature {name!r} is {value!r}, not a number; river's OneHotEncoder codes words"
-            )
+    values = []
+    for name in features:
+        try:
+            _REAL.pack(value := x.get(name, math.nan))
+        except struct.error:
+            if not _is_gap(value):
+                raise InputError(
+                    f"feature {name!r} is {value!r:.40}, not a number; river's OneHotEncoder codes words"
+                ) from None
+            value = math.nan
+        values.append(value)
     return values
+
+
+def _is_gap(value: Any) -> bool:
+    """Whether it is None, NaN, or one of pandas' marks for a missing value."""
+    return value is None or (not isinstance(value, str) and str(value) in NO_WORD)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aplysia.golden.errors import InputError
+from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.coding import Coding, Reals
 from aplysia.golden.lilarti.formats import Criterion
 from aplysia.golden.lilarti.genome import Sheet, Sigmoid
@@ -46,7 +46,7 @@ def stream_network(form: Form, hidden: int | None = None, seed: int = 0) -> Netw
     inputs, classes = form.recipe.size, [len(names) for names in form.classes]
     if sum(classes) > MAX_CLASSES:
         raise InputError(f"{sum(classes):,} classes are more than the limit of {MAX_CLASSES:,}")
-    columns = np.zeros(inputs, COLUMN)
+    seed, columns = whole_number("seed", seed, 0, 2**63 - 1), np.zeros(inputs, COLUMN)
     columns["step"] = np.inf
     genome = sized_genome((inputs, 2), classes, HIDDEN if hidden is None else hidden, TUNING)
     typical = np.rint(STEPS * np.random.default_rng([seed, 7]).normal(size=(64, inputs))).astype(int)

@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from river import checks
 
@@ -71,7 +72,7 @@ def test_asking_pickling_and_saving_change_nothing(tmp_path):
     assert np.allclose(firing / firing.sum(axis=1, keepdims=True), shares, rtol=1e-12, atol=0)
 
 
-@pytest.mark.parametrize("odd", [None, np.nan, np.inf, -1e12])
+@pytest.mark.parametrize("odd", [None, pd.NA, np.nan, np.inf, -1e12])
 def test_one_odd_value_does_not_spoil_the_scaling(odd):
     rows = [*ROWS[:500], ROWS[500] | {"a": odd}, *ROWS[501:2500]]
     assert met(OnlineLilarti(), rows, LABELS[:2500])[-500:].mean() > 0.9
@@ -84,6 +85,11 @@ def test_a_word_is_refused_and_teaches_nothing():
     for row in ROWS[0] | {"a": "red"}, {"d": "red"}:
         with pytest.raises(InputError, match="'red', not a number"):
             model.learn_one(row, "same")
+    for value, label in (1j, "same"), (10**400, "new"), (1, pd.NA), (1, np.nan):
+        with pytest.raises(InputError, match=r"not a number|needs a label"):
+            model.learn_one(ROWS[0] | {"a": value}, label)
+    with pytest.raises(InputError, match="seed must be"):
+        OnlineLilarti(seed=-1).learn_one(ROWS[0], "same")
     assert model.predict_proba_one(ROWS[1]) == clean.predict_proba_one(ROWS[1])
 
 
