@@ -200,6 +200,7 @@ def _stream_summary(figures: dict[str, Any]) -> list[str]:
         "STREAM of {examples:,} rows, engine {engine}: {passes:,} passes, {rows_per_second:,.0f} rows/s",
         "Before learning each row, right on {stream_accuracy:.1%} of all, "
         "and on {latest_accuracy:.1%} of the last {latest_examples:,}",
+        *(f"Left out {rows:,} of the rows: {why}" for why, rows in figures["rows_left_out"].items()),
         _ENDINGS.get(figures["ending"]),
     ]
     return [line.format(**figures) for line in lines if line]

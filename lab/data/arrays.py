@@ -164,7 +164,7 @@ def read_arrays(path: Path, labelled: bool, like: Recipe | None = None) -> Examp
             values, recipe = table_of(x, label) if like is None else (values_like(like, x), like)
             if values.shape[1] != recipe.size:
                 raise InputError(f"its rows have {x.shape[1]:,} values, but the net takes {recipe.size:,}")
-            return Examples(values, labels, origins, recipe)
+            return Examples(values, labels, origins, recipe, label=label)
         images = _planes(x, like)
         white, (_, planes, rows, columns) = float(images.max()), images.shape
         recipe = like or Recipe(kind="table", shape=(planes * rows, columns), colour=planes == 3, label=label)
@@ -173,7 +173,9 @@ def read_arrays(path: Path, labelled: bool, like: Recipe | None = None) -> Examp
                 raise InputError("it holds images, and the net takes none")
             images = media.fitted_planes(images, like.shape, like.colour)
             notes = [f"its pictures of {rows} x {columns} pixels are resized"]
-    return Examples(images.reshape(len(x), -1), labels, origins, recipe, notes=notes, white=white)
+    return Examples(
+        images.reshape(len(x), -1), labels, origins, recipe, notes=notes, white=white, label=label
+    )
 
 
 def _planes(x: NDArray[Any], like: Recipe | None) -> Reals:

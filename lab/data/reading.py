@@ -37,8 +37,7 @@ class Reading:
         notes = list(examples.notes)
         if strange := [repr(name) for name in classes if recipe.classes and name not in recipe.classes]:
             notes.append(f"the net never learned these labels, so they count as wrong: {listed(strange)}")
-        usual = "the last column" if recipe.kind == "table" else "each subfolder's name"
-        label = (recipe.label or usual) if labels else None
+        label = examples.label if labels else None
         return cls(
             str(source), len(examples.values), label, inputs, categories, examples.left_out, classes, notes
         )

@@ -104,6 +104,8 @@ class Examples:
     notes: list[str] = field(default_factory=list)
     white: float | None = None
     """Images that came as arrays: the value of a white pixel."""
+    label: str = "each subfolder's name"
+    """Where the labels were found."""
 
     @property
     def classes(self) -> tuple[str, ...]:

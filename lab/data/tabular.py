@@ -35,6 +35,8 @@ def read_training_table(path: Path, choices: Choices, most_rows: int | None = No
         raise InputError(f"{path}: no column is left for the label")
     label = place(choices.label) if choices.label else roles.find_label(free, headed).place
     columns, labels = _labelled(columns, columns[label - 1], left_out)
+    if not labels:
+        raise InputError(f"{path}: {columns[label - 1]} has no labels in it")
     inputs = []
     for column in columns:
         if column.place in kept - {label}:
@@ -68,7 +70,7 @@ def read_training_table(path: Path, choices: Choices, most_rows: int | None = No
         missing=tuple(choices.missing),
         label=names[label - 1],
     )
-    return _examples(inputs, labels, recipe, left_out)
+    return _examples(inputs, labels, recipe, left_out, recipe.label)
 
 
 def read_table_like(recipe: Recipe, path: Path, labelled: bool, choices: Choices) -> Examples:
@@ -76,17 +78,23 @@ def read_table_like(recipe: Recipe, path: Path, labelled: bool, choices: Choices
     table = _table_like(recipe, path, choices)
     left_out = dict(table.left_out)
     columns = _without(table.columns(), recipe, left_out)
-    return _matched(columns, _layout(columns, recipe, table.header is not None), recipe, labelled, left_out)
+    layout = _layout(columns, recipe, table.header is not None)
+    examples = _matched(columns, layout, recipe, labelled, left_out)
+    if not examples.origins:
+        raise InputError(f"{path}: column {examples.label!r} has no labels in it")
+    return examples
 
 
-def blocks_like(recipe: Recipe, path: Path, labelled: bool, choices: Choices) -> Iterator[Examples]:
-    """The same a few thousand rows at a time, for a table of any length."""
+def blocks_like(recipe: Recipe, path: Path, choices: Choices) -> Iterator[Examples]:
+    """The labelled rows of a table of any length, a few thousand at a time. A block may have none."""
     table, layout = _table_like(recipe, path, choices), None
     for block in table.blocks():
         left_out: dict[str, str] = {}
         columns = _without(block, recipe, left_out)
         layout = layout or _layout(columns, recipe, table.header is not None)
-        yield _matched(columns, layout, recipe, labelled, left_out)
+        yield (examples := _matched(columns, layout, recipe, True, left_out))
+        # A new label keeps the spelling in which it first came.
+        recipe = replace(recipe, classes=tuple(dict.fromkeys([*recipe.classes, *(examples.labels or [])])))
 
 
 def _known(recipe: Recipe) -> set[str]:
@@ -123,8 +131,6 @@ def _labelled(
     """The rows that have a label, and their labels. The others are added to `left_out`."""
     labels = _labels(label, known)
     chosen = np.array(list(map(bool, labels)))
-    if not chosen.any():
-        raise InputError(f"{label.source}: {label} has no labels in it")
     left_out |= {f"row {row}": "it has no label" for row in label.rows[~chosen]}
     return [column.take(chosen) for column in columns], list(filter(None, labels))
 
@@ -188,12 +194,13 @@ def _matched(
     left_out |= {
         str(column): "the net has no such input" for n, column in enumerate(columns) if n not in used
     }
-    return _examples([columns[index] for index in inputs], labels, recipe, left_out)
+    name = "" if label is None else column_names(columns)[label]
+    return _examples([columns[index] for index in inputs], labels, recipe, left_out, name)
 
 
 def _examples(
-    inputs: list[Column], labels: list[str] | None, recipe: Recipe, left_out: dict[str, str]
+    inputs: list[Column], labels: list[str] | None, recipe: Recipe, left_out: dict[str, str], label: str
 ) -> Examples:
     values, notes = encode(inputs, recipe)
     origins = [f"{inputs[0].source}, row {row}" for row in inputs[0].rows.tolist()]
-    return Examples(values, labels, origins, recipe, left_out, notes)
+    return Examples(values, labels, origins, recipe, left_out, notes, label=label)

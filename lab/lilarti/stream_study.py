@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -60,17 +61,17 @@ def new_stream(
     return network, [replace(read, source=f"{part}{read.source}") for read in readings(head)]
 
 
-def _blocks(source: Source, network: Network) -> Iterator[Rows]:
+def _blocks(source: Source, network: Network, left_out: Counter[str]) -> Iterator[Rows]:
+    """Once a block has been used, the rows that it lacks are counted in `left_out`, by their reasons."""
     if source.data in BUILT_IN:
         data = load_like(network.form, source.data, labelled=True)
         yield Rows(data.values, network.form.names(data.known_labels))
         return
     path, recipe = Path(source.data), recipe_to_learn(network)
     whole = path.is_dir() or is_array_file(path)
-    for block in (
-        [read_like(recipe, [path], True)] if whole else blocks_like(recipe, path, True, source.choices)
-    ):
+    for block in [read_like(recipe, [path], True)] if whole else blocks_like(recipe, path, source.choices):
         yield Rows(block.values, block.labels or [])
+        left_out.update(why for what, why in block.left_out.items() if what.startswith("row "))
 
 
 def stream_study(
@@ -81,11 +82,11 @@ def stream_study(
     `hardware` opens a runner for a net. It is called again if a new label makes the net grow.
     """
     course, began = _Course(network, hardware), time.perf_counter()
-    record, before = course.record, course.record.presentations
+    record, before, left_out = course.record, course.record.presentations, Counter[str]()
     most = None if source.examples is None else whole_number("examples", source.examples, 1, 10**15)
     with deferred_interrupt() as stop, course.opened, tqdm(unit=" rows", leave=False, disable=None) as bar:
         with Salvage(lambda: record.presentations > before, InputError) as early:
-            for rows in course.unmet(_blocks(source, network), most):
+            for rows in course.unmet(_blocks(source, network, left_out), most):
                 course.meet(rows, stop)
                 bar.update(len(rows.labels))
                 if stop.is_set():
@@ -100,6 +101,7 @@ def stream_study(
         "stream_accuracy": _share_right(record.tallies),
         "latest_accuracy": _share_right(latest),
         "latest_examples": sum(tally.presented for tally in latest),
+        "rows_left_out": dict(left_out),
         "classes": network.form.classes,
         "cycles_checked": course.cycles_checked,
         "seconds": seconds,

@@ -60,7 +60,7 @@ def read_examples(
     `label`, `ignore` and `decimal` are as in `load_data`, and the other options for reading tables, such as
     `keep`, are keywords too. Pictures are scaled down to at most `side` pixels a side, or by default to as
     many as the net can use. Each recording becomes a spectrum, and `spectrum` gives its number of segments in
-    time and its number of frequency bands.
+    time and its number of frequency bands. With `most_rows`, only the start of a table is read.
     """
     path, choices = Path(path), choices_of(label, ignore=ignore, decimal=decimal, **more)
     if not path.is_dir() and kind_of(path) != "table":
@@ -81,7 +81,7 @@ def read_examples(
         examples = read_arrays(path, labelled=True)
     labels = spelt_alike(examples.labels or [])
     counts = Counter(labels)
-    if len(counts) < 2:
+    if len(counts) < 2 and not (most_rows and examples.recipe.encodings):  # a stream's others may come later
         raise InputError(f"{path}: every example has the label {labels[0]!r}; learning needs two or more")
     measured = len(counts) > max(FEW, len(labels) / 2) and all(map(is_number, counts))
     if len(counts) > MAX_CLASSES or (measured and examples.recipe.encodings):
@@ -129,6 +129,7 @@ def read_like(
         {what: why for part in parts for what, why in part.left_out.items()},
         [note for part in parts for note in part.notes],
         parts[0].white,
+        parts[0].label,
     )
 
 

@@ -10,6 +10,7 @@ import pytest
 from river import checks
 
 from aplysia import InputError, OnlineLilarti, load_network
+from aplysia.lab.data import table
 from aplysia.lab.lilarti import stream_study
 
 RNG = np.random.default_rng(0)
@@ -165,3 +166,14 @@ def test_a_stream_of_arrays_with_gaps_takes_up_added_rows_and_their_new_label(ap
     aplysia(*command)
     np.savez("rows.npz", x=values, y=labels)
     assert aplysia(*command, "--resume", "a/network.npz").figures["classes"] == [["same", "unlike", "late"]]
+
+
+def test_a_table_is_read_alike_wherever_its_blocks_end(aplysia, monkeypatch):
+    monkeypatch.setattr(stream_study, "HEAD", 50)
+    monkeypatch.setattr(table, "_BLOCK_CELLS", 4 * 64)
+    write([*["ok"] * 64, *["Worn", "ok"] * 32, *[""] * 128, *["worn", "ok"] * 64, "Total"])
+    command = "train", "--data", "rows.csv", "--mode", "stream"
+    figures = aplysia(*command, "--json").figures
+    assert (figures["classes"], figures["examples"]) == ([["ok", "Worn"]], 256)
+    assert figures["rows_left_out"] == {"it has no label": 128, "it sums up other rows": 1}
+    assert "Left out 128 of the rows: it has no label" in aplysia(*command).out

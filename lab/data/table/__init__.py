@@ -99,8 +99,16 @@ class Table:
         return self._columns(blocks)
 
     def blocks(self) -> Iterator[list[Column]]:
-        """The same a few rows at a time, which for a text file takes constant memory."""
-        return (self._columns([block]) for block in self._blocks(None))
+        """The same a few rows at a time, which for a text file takes constant memory.
+
+        A short last block joins the one before, so that totals at the foot have rows above them.
+        """
+        held: list[_Block] = []
+        for block in self._blocks(None):
+            if held and len(block.rows) == len(held[0].rows):
+                yield self._columns([held.pop()])
+            held.append(block)
+        yield self._columns(held)
 
     def _columns(self, blocks: list[_Block]) -> list[Column]:
         rows, columns = np.concatenate([block.rows for block in blocks]), []

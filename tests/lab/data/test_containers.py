@@ -100,6 +100,7 @@ def test_images_in_arrays_stay_images(name):
         assert np.array_equal(read.values, IMAGES.reshape(12, -1)) and np.array_equal(
             read.labels[:, 0], DIGITS
         )
+    assert load_like(data.form, "t-images-idx3-ubyte").reading.label == "t-labels-idx1-ubyte"
     assert np.allclose(load_like(data.form, "one.png").values, data.values[5])
     assert np.allclose(load_like(data.form, "large.npz").values, data.values)
     np.savez("dim.npz", x=IMAGES / 255)

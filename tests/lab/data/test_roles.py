@@ -208,8 +208,8 @@ def test_data_that_was_encoded_on_its_own_is_matched_by_name_and_category():
 
 
 def test_blocks_give_the_same_as_the_whole():
-    whole = read_examples(saved(pd.concat([first(colour=COLOURS)] * 300)))
-    blocks = list(blocks_like(whole.recipe, Path("data.csv"), True, Choices()))
+    whole = read_examples(saved(pd.concat([first(colour=COLOURS)] * 600)))
+    blocks = list(blocks_like(whole.recipe, Path("data.csv"), Choices()))
     assert len(blocks) > 1 and np.array_equal(np.vstack([block.values for block in blocks]), whole.values)
 
 
