@@ -168,7 +168,8 @@ def read_arrays(path: Path, labelled: bool, like: Recipe | None = None) -> Examp
         images = _planes(x, like)
         white, (_, planes, rows, columns) = float(images.max()), images.shape
         recipe = like or Recipe(kind="table", shape=(planes * rows, columns), colour=planes == 3, label=label)
-        if like and planes * rows * columns != like.size:
+        flat = like and 1 in like.shape and like.size == planes * rows * columns
+        if like and not flat and (planes * rows, columns) != like.shape:
             if like.encodings or like.kind == "sound":
                 raise InputError("it holds images, and the net takes none")
             images = media.fitted_planes(images, like.shape, like.colour)
@@ -198,9 +199,11 @@ def _label_names(path: Path, y: NDArray[Any], examples: int) -> list[str]:
         raise InputError(
             f"{path}: {examples:,} examples need as many labels, not an array of shape {y.shape}"
         )
-    if y.dtype.kind == "f" and np.isnan(y).any():
-        raise InputError(f"{path}: the label of example {np.isnan(y).argmax() + 1} is missing")
-    return list(class_names(y.ravel().tolist()))
+    names = list(class_names(y.ravel().tolist()))
+    for number, name in enumerate(names, 1):
+        if name in ("", "nan"):
+            raise InputError(f"{path}: the label of example {number} is missing")
+    return names
 
 
 def _npz(path: Path, labelled: bool) -> tuple[NDArray[Any], NDArray[Any] | None, str]:
@@ -210,8 +213,12 @@ def _npz(path: Path, labelled: bool) -> tuple[NDArray[Any], NDArray[Any] | None,
         raise InputError(
             f"{path}: it needs the arrays `x` and `y`, but has {', '.join(names.values())[:200]}"
         )
-    with archive.entry(names["x"]) as (_, shape, _, _):
-        check_size(path, 1, math.prod(shape))
+    for name in sorted(names.keys() & {"x", "y"}):
+        with archive.entry(names[name]) as (_, shape, _, dtype):
+            check_size(path, 1, math.prod(shape))
+            if dtype.hasobject:
+                plain = "float" if name == "x" else "str"
+                raise InputError(f"{path}: `{name}` holds Python objects; save {name}.astype({plain})")
     return archive.array(names["x"]), archive.array(names["y"]) if "y" in names else None, "y"
 
 

@@ -194,6 +194,11 @@ def _sorts(column: Column) -> bool:
     return changes < MAX_CLASSES and changes < _classes(column) and _names_classes(column)
 
 
+def headed_label(column: Column) -> bool:
+    """Whether its heading leaves no doubt that it is the label."""
+    return _heading(column) in _SURE_LABEL
+
+
 def find_label(columns: Sequence[Column], headed: bool) -> Column:
     """The column of classes: one headed as such, or else the last that could be an input."""
     source, rows = columns[0].source, len(columns[0])
@@ -201,14 +206,14 @@ def find_label(columns: Sequence[Column], headed: bool) -> Column:
     usable = [
         column
         for column in columns
-        if _heading(column) in _SURE_LABEL
+        if headed_label(column)
         or (_heading(column) in _LAST_LABEL and _classes(column))
         or (few and column.wordy.any())
         or (not no_input(column, headed) and 2 * np.count_nonzero(column.cells) >= rows)
     ]
     last = (usable or columns)[-1]
     count, values = _classes(last), last.present
-    sure = [column for column in usable if _heading(column) in _SURE_LABEL]
+    sure = list(filter(headed_label, usable))
     if _heading(last) in _LABEL or (_heading(last) in _LAST_LABEL and not sure and 0 < count <= FEW):
         return last
     if len(sure) == 1 and (few or _classes(sure[0]) or not count):

@@ -157,6 +157,8 @@ def _layout(columns: list[Column], recipe: Recipe, headed: bool) -> tuple[list[i
     names, source = recipe.input_names, columns[0].source
     unlabelled = [name for name in recipe.columns if name != recipe.label]
     layouts: list[Sequence[str | None]] = [recipe.columns, names, unlabelled, (*names, recipe.label)]
+    if roles.headed_label(columns[0]):
+        layouts.insert(0, (recipe.label, *names))
     plain = next(filter(fits, layouts), None)
     if (plain is None or plain[0] in names) and (
         roles.numbering(columns[0]) or (headed and not columns[0].heading)

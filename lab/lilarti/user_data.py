@@ -87,7 +87,9 @@ def read_examples(
     if len(counts) > MAX_CLASSES or (measured and examples.recipe.encodings):
         raise InputError(
             f"{path}: {len(counts):,} different labels among {len(labels):,} examples (the limit is "
-            f"{MAX_CLASSES:,}); labels must be classes, not measurements; name their column with --label"
+            f"{MAX_CLASSES:,}); labels must be classes, not measurements"
+            + "; name their column with --label"
+            * (not path.is_dir() and not is_array_file(path))
         )
     lone = [
         f"{name!r} ({at})" for name, at in zip(labels, examples.origins, strict=True) if counts[name] == 1

@@ -103,9 +103,19 @@ def test_images_in_arrays_stay_images(name):
     assert load_like(data.form, "t-images-idx3-ubyte").reading.label == "t-labels-idx1-ubyte"
     assert np.allclose(load_like(data.form, "one.png").values, data.values[5])
     assert np.allclose(load_like(data.form, "large.npz").values, data.values)
-    np.savez("dim.npz", x=IMAGES / 255)
-    with pytest.raises(InputError, match="its pixels run to 1,"):
-        load_like(data.form, "dim.npz")
+    np.savez("tall.npz", x=np.arange(0, 256, 85)[None, None].repeat(6, axis=1))
+    assert not np.ptp(load_like(data.form, "tall.npz").values.reshape(4, 6), axis=0).any()
+    for dim in IMAGES / 255, IMAGES.reshape(12, -1) / 255:
+        np.savez("dim.npz", x=dim)
+        with pytest.raises(InputError, match="its pixels run to 1,"):
+            load_like(data.form, "dim.npz")
+
+
+def test_a_table_of_pixels_may_have_its_label_first():
+    pixels = np.c_[IMAGES.reshape(12, -1)[:, :-1], np.zeros(12, int)]  # a blank corner could pass for class 0
+    pd.DataFrame(np.c_[DIGITS, pixels], columns=["label", *range(24)]).to_csv("kaggle.csv", index=False)
+    read = load_like(Data.of(IMAGES, DIGITS).form, "kaggle.csv")
+    assert np.array_equal(read.values, pixels) and np.array_equal(read.labels[:, 0], DIGITS)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +123,8 @@ def test_images_in_arrays_stay_images(name):
     [
         ("a.npz", {"x": IMAGES}, "needs the arrays `x` and `y`"),
         ("a.npz", {"x": IMAGES, "y": DIGITS[1:]}, "as many labels"),
-        ("a.npz", {"x": IMAGES, "y": DIGITS.astype(object)}, "not a whole .npz"),
+        ("a.npz", {"x": IMAGES, "y": DIGITS.astype(object)}, r"save y.astype\(str\)"),
+        ("a.npz", {"x": IMAGES, "y": ["a", "b", ""] * 4}, "label of example 3 is missing"),
         ("a.xlsx", b"PK", "not a whole workbook"),
         ("a-images", idx(IMAGES), "labels must lie beside it"),
         ("a-images", idx(IMAGES)[:-1], "not a whole IDX"),
@@ -121,7 +132,7 @@ def test_images_in_arrays_stay_images(name):
         ("a-images", b"\0\0\x08\x03" + b"\xff" * 12, "more than the limit"),
         ("a-labels", idx(DIGITS), "give the file of images"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_gets_its_cause(name, content, cause):
     np.savez(name, **content) if isinstance(content, dict) else Path(name).write_bytes(content)
