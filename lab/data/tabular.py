@@ -157,7 +157,7 @@ def _layout(columns: list[Column], recipe: Recipe, headed: bool) -> tuple[list[i
     names, source = recipe.input_names, columns[0].source
     unlabelled = [name for name in recipe.columns if name != recipe.label]
     layouts: list[Sequence[str | None]] = [recipe.columns, names, unlabelled, (*names, recipe.label)]
-    if roles.headed_label(columns[0]):
+    if roles.headed_label(columns[0]) or _label_leads_pixels(columns, recipe):
         layouts.insert(0, (recipe.label, *names))
     plain = next(filter(fits, layouts), None)
     if (plain is None or plain[0] in names) and (
@@ -174,6 +174,14 @@ def _layout(columns: list[Column], recipe: Recipe, headed: bool) -> tuple[list[i
         )
     places = {name: index for index, name in enumerate(plain)}
     return [places[name] for name in names], places.get(recipe.label)
+
+
+def _label_leads_pixels(columns: list[Column], recipe: Recipe) -> bool:
+    """Tables of pixels often start with the label, and the blank corner at their end passes for class 0."""
+    if recipe.columns or 1 in recipe.shape or roles.numbering(columns[0]):
+        return False
+    first, last = (set(columns[end].words(recipe.classes)) - {""} for end in (0, -1))
+    return first <= set(recipe.classes) and len(first) > len(last)
 
 
 def _matched(

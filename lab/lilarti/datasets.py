@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.golden.lilarti.net import Ints
 from aplysia.golden.lilarti.ports import UNKNOWN as UNKNOWN
-from aplysia.lab.data.arrays import checked_values, class_names, is_array_file, is_frame, table_of
+from aplysia.lab.data.arrays import checked_values, class_names, is_frame, table_of
 from aplysia.lab.data.folders import kind_of
 from aplysia.lab.data.reading import Reading
 from aplysia.lab.data.recipe import Examples, Recipe
@@ -187,8 +187,7 @@ def load_like(form: Form, source: str | Path, labelled: bool = False, **choices:
         examples = replace(examples, values=examples.values * form.white)
     else:
         examples = read_like(recipe, [path], labelled, **choices)
-        white = examples.values.max() if form.white and is_array_file(path) else 0
-        if form.white and white and not 1 / 8 < white / form.white < 8:
+        if form.white and (white := examples.values.max()) and not 1 / 8 < white / form.white < 8:
             raise InputError(
                 f"{path}: its pixels run to {white:g}, but those that the net learned to {form.white:g}"
             )

@@ -111,11 +111,21 @@ def test_images_in_arrays_stay_images(name):
             load_like(data.form, "dim.npz")
 
 
-def test_a_table_of_pixels_may_have_its_label_first():
+@pytest.mark.parametrize(("headed", "first"), [(True, True), (False, True), (False, False)])
+def test_a_table_of_pixels_may_have_its_label_at_either_end(headed, first):
     pixels = np.c_[IMAGES.reshape(12, -1)[:, :-1], np.zeros(12, int)]  # a blank corner could pass for class 0
-    pd.DataFrame(np.c_[DIGITS, pixels], columns=["label", *range(24)]).to_csv("kaggle.csv", index=False)
-    read = load_like(Data.of(IMAGES, DIGITS).form, "kaggle.csv")
+    pixels[:, 0] = 0
+    table = pd.DataFrame(pixels)
+    table.insert(0 if first else 24, "label", DIGITS)
+    table.to_csv("pixels.csv", index=False, header=headed)
+    read = load_like(Data.of(IMAGES, DIGITS).form, "pixels.csv")
     assert np.array_equal(read.values, pixels) and np.array_equal(read.labels[:, 0], DIGITS)
+
+
+def test_a_table_of_pixels_on_another_scale_is_refused():
+    np.savetxt("scaled.csv", IMAGES.reshape(12, -1) / 255, delimiter=",")
+    with pytest.raises(InputError, match="its pixels run to"):
+        load_like(Data.of(IMAGES, DIGITS).form, "scaled.csv")
 
 
 @pytest.mark.parametrize(
