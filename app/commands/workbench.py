@@ -2,7 +2,7 @@
 
 The page opens on the processor named, or else on the one that --load or --data is for. Options for the design
 apply to that one. It is served on loopback only, and loads nothing from the network.
-Ctrl-C stops it, and saves each network that has been run or edited.
+Ctrl-C stops it, and saves each network that has been run, edited or loaded in the page.
 """
 
 import shlex

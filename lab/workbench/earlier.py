@@ -1,8 +1,7 @@
 """The networks that a view held before a Restart, a Load or a correction. They wait in files, for Undo."""
 
 import itertools
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,17 +20,20 @@ class Kept:
 class Earlier:
     def __init__(self, view: View, folder: Path) -> None:
         self._view, self._folder = view, folder / "earlier"
-        self.kept: deque[Kept] = deque()
+        self.kept: list[Kept] = []
 
     def latest(self) -> dict[str, Any] | None:
         """What Undo would bring back."""
         return {"file": str(self.kept[-1].path), "count": self.kept[-1].count} if self.kept else None
 
     @contextmanager
-    def keeping(self, add: Callable[[Kept], None] | None = None) -> Iterator[None]:
-        """A block that replaces the view's network, or else fails and leaves it as it was."""
+    def keeping(self, even_if_new: bool = False, last: bool = False) -> Iterator[None]:
+        """A block that replaces the view's network, or else fails and leaves it as it was.
+
+        A new network is not usually kept, since its seed gives it again. With `last`, Undo reaches it last.
+        """
         view = self._view
-        if not (view.changed or view.count):  # its seed or its file gives it again
+        if not (view.changed or view.count or even_if_new):
             yield
             return
         kept = Kept(free_name(self._folder, view.name), view.count)
@@ -41,15 +43,19 @@ class Earlier:
         except Exception:
             kept.path.unlink()
             raise
-        (add or self.kept.append)(kept)
+        self.kept.insert(0 if last else len(self.kept), kept)
+
+    def load(self, path: Path, last: bool = False) -> None:
+        """Replace the network by a file's. That file may not stay, so the network counts as changed."""
+        with self.keeping(last=last):
+            self._view.load(path)
+        self._view.changed = True
 
     def bring_back(self) -> None:
         """Load the latest. The network that it replaces joins the other end, so Undo comes round to it."""
         if not self.kept:
             raise InputError("there is nothing to undo")
-        with self.keeping(self.kept.appendleft):
-            self._view.load(self.kept[-1].path)
-        self._view.changed = True
+        self.load(self.kept[-1].path, last=True)
         self.kept.pop().path.unlink()
 
 

@@ -65,8 +65,7 @@ class Pacer:
 
     def load(self, path: Path) -> Future[None]:
         def load() -> None:
-            with self.earlier.keeping():
-                self.view.load(path)
+            self.earlier.load(path)
             self._running = False
             self._refresh()
 
@@ -140,9 +139,10 @@ class Pacer:
                 self.earlier.bring_back()
                 self._running = False
             case actions.Randomise() | actions.Teach():
-                with self.earlier.keeping():
+                corrects = isinstance(action, actions.Teach)
+                with self.earlier.keeping(even_if_new=corrects):
                     self.view.edit(action)
-                self._running &= isinstance(action, actions.Randomise)  # a correction stays in sight
+                self._running &= not corrects  # a correction stays in sight
                 self._restart_clock()
             case _:
                 self.view.edit(action)

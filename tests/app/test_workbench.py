@@ -158,6 +158,19 @@ def test_the_command_that_it_gives_goes_on_with_both_networks(workbench):
     assert figures["saved"] == [] and not Path("runs").exists()
 
 
+def test_a_network_loaded_in_the_page_is_kept_and_is_the_one_that_goes_on(workbench):
+    def load(url, view):
+        DIRECT.open(f"{url}api/{view}/load?name=mine.npz", Path("mine.npz").read_bytes()).close()
+        act(url, view, "randomise", seed=2)
+        act(url, view, "undo")
+        DIRECT.open(f"{url}api/{view}/load?name=mine.npz", Path("mine.npz").read_bytes()).close()
+
+    Temperon(cells=5, seed=3).save("mine.npz")
+    figures, _ = workbench(load, "--cells", 9)
+    assert figures["again"] == "aplysia workbench temperon --load runs/workbench-1/temperon.npz"
+    assert Temperon.load(*figures["saved"]).state == Temperon.load("mine.npz").state
+
+
 def test_a_file_opens_in_its_own_view(workbench, aplysia):
     aplysia("train", "--data", "digits", "--passes", 20, "--out", "a")
     _, shown = workbench(frame, "--load", "a/network.npz")

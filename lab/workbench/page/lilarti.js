@@ -128,7 +128,7 @@ function showTraining() {
   KINDS.forEach(([kind], i) => {
     const sample = scored[i] < examples[i] ? `${number(scored[i])} of the ` : "";
     write(`score${i}`, examples[i] ? `${(100 * frame.curve.at(i - 2)).toFixed(1)}%` : "–");
-    const which = `right on ${sample}${number(examples[i])} ${kind} examples${i ? ", never taught to it" : ""}`;
+    const which = `right on ${sample}${number(examples[i])} ${kind} examples${i ? ", which training skips" : ""}`;
     write(`scored${i}`, examples[i] ? which : "No example is held back as a test. Give --examples to train on fewer.");
   });
 }

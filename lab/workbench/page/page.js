@@ -75,7 +75,7 @@ function showStart() {
 function showUndo(before) {
   const which = ({ count }) => (count === frame.count ? "from before that change" : `that had ${counted(count, ...UNITS)} behind it`);
   const about = frame.undo && `Undo brings back the network ${which(frame.undo)}.`;
-  Object.assign($("undo"), { disabled: !about, title: about || "Brings back a network after Restart, Randomise or Load" });
+  Object.assign($("undo"), { disabled: !about, title: about || "Brings back a network after Restart, Randomise, Load or a correction" });
   if (!before || frame.undo?.file === before.undo?.file) return;
   tell("notice", about ? `${about} It is kept as ${frame.undo.file}` : "");
   clearTimeout(noticeTimer);

@@ -112,6 +112,15 @@ def test_a_correction_changes_one_answer_and_can_be_undone(lilarti, tmp_path):
     np.testing.assert_array_equal(client.frame()["curve"], curve)
 
 
+def test_a_correction_before_any_training_can_be_undone(lilarti, tmp_path):
+    client = lilarti(examples=12)
+    before = client.save(tmp_path / "before.npz")
+    client.act("teach", answer=(client.frame()["questions"][0]["chosen"] + 1) % 3)
+    assert not same_weights(client.save(tmp_path / "taught.npz"), before)
+    client.act("undo")
+    assert same_weights(client.save(tmp_path / "after.npz"), before)
+
+
 def test_a_table_is_trained_as_aplysia_train_does_it(lilarti, aplysia, tmp_path):
     rng = np.random.default_rng(0)
     rows = [f"{x:.2f},{y:.2f},{'ab'[int(x + noise > y)]}" for x, y, noise in rng.normal(size=(40, 3))]
