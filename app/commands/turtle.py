@@ -4,7 +4,6 @@ It writes run.npz and pictures of the trail, the cells' outputs and the weights.
 cycle of the hardware is checked against the model.
 """
 
-import dataclasses
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 _STEPS = 2000
 _SPARSE_WORK = 2 * 10**10
 """By default a sparse run's steps times its connections stay within this."""
-_FIXED_BY_A_RUN = ("cells", "fan_out", "senses", "turtles", "growth", "rescale", "reward")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -82,6 +80,8 @@ def _run(args: Namespace) -> Report:
     from aplysia.lab.temperon.temperon import MAX_STEPS, Temperon
 
     params, state = _starting_point(args)
+    if not params.turtle and params.senses and (params.reward or not args.senses):
+        raise InputError(f"{args.resume} has no turtle, so go on in Python with `Temperon.load`")
     if args.senses and params.reward:
         raise InputError("--senses replays no reward, so it does not go with --reward")
     if args.beside:
@@ -140,7 +140,7 @@ def _run(args: Namespace) -> Report:
 def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
     from aplysia.boards.designs import find
     from aplysia.lab.temperon import units
-    from aplysia.lab.temperon.state_files import read_state
+    from aplysia.lab.temperon.state_files import resumed
     from aplysia.lab.temperon.temperon import first_state
 
     design = chosen_design(args) | ({"senses": args.sense_count} if args.sense_count else {})
@@ -149,16 +149,10 @@ def _starting_point(args: Namespace) -> tuple["TemperonParams", "State"]:
     design |= {} if args.fan_out is None else {"fan_out": args.fan_out}
     design = args.engine.sizes(find("sparse" if args.sparse else "temperon"), design)
     if args.resume:
-        params, state = read_state(args.resume)
-        fixed = [
-            name for name in _FIXED_BY_A_RUN if name in design and design[name] != vars(params).get(name)
-        ]
-        fixed += [name for name in ("weights", "seed", "symmetric") if getattr(args, name) is not None]
-        if fixed:
-            raise InputError(f"{args.resume} goes on with its own {fixed[0]}, which cannot change")
-        params = dataclasses.replace(params, **design)
-        state.reward *= params.has_dot  # which the last move may have earned from a dot that is now gone
-        state.check(params)
+        for name in ("weights", "seed", "symmetric"):
+            if getattr(args, name) is not None:
+                raise InputError(f"{args.resume} goes on with its own {name}, which cannot change")
+        params, state = resumed(args.resume, design)
     else:
         params, state = first_state(
             args.weights, args.seed or 0, args.decimal, bool(args.symmetric), **design

@@ -126,18 +126,13 @@ def _views(args: Namespace, files: dict[str, Path]) -> tuple[list["View"], Seque
 
 
 def _temperon(args: Namespace, path: Path | None) -> "TemperonView":
-    from dataclasses import replace
-
     from aplysia.boards.designs.temperon import TemperonDesign
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.workbench.temperon import Start, TemperonView
 
     design = args.engine.sizes(TemperonDesign, chosen_design(args) if args.processor == "temperon" else {})
-    start = Start.of(path, args.seed, **design)
-    if design.get("cells", start.params.cells) != start.params.cells:
-        raise InputError(f"{path} has {start.params.cells} cells, not {design['cells']}")
-    start = start._replace(params=replace(start.params, **design))
-    return TemperonView(start, args.engine, EngineOptions(command=args.command))
+    start = Start.of(path, args.seed, args.decimal, **design)
+    return TemperonView(start, args.engine, EngineOptions(command=args.command), args.decimal)
 
 
 def _lilarti(args: Namespace, path: Path | None) -> "LilartiView":

@@ -19,6 +19,7 @@ from aplysia.lab.files.streams import add_streams
 KIND = "Temperon run"
 _NEW_IN_VERSION_2 = ("traces", "reward", "mean", "key", "still", "sensed")
 """Only a design with `reward` needs these, so any other is still saved as version 1."""
+_FIXED_BY_A_RUN = ("cells", "fan_out", "senses", "turtle", "turtles", "growth", "rescale", "reward")
 
 
 def _saved_fields(params: TemperonParams, kind: type[State]) -> list[str]:
@@ -62,3 +63,16 @@ def read_state(path: Path) -> tuple[TemperonParams, State]:
     saved |= {name: tuple(saved[name].tolist()) for name in ("pose", "dot")}
     saved |= {name: int(value) for name, value in saved.items() if np.ndim(value) == 0}
     return params, kind(**saved)
+
+
+def resumed(path: Path, changes: dict[str, Any]) -> tuple[TemperonParams, State]:
+    """The same with `changes` to the design, if they are ones that a saved state can go on with."""
+    params, state = read_state(path)
+    for name in _FIXED_BY_A_RUN:
+        if name in changes and changes[name] != vars(params).get(name):
+            raise InputError(f"{path} goes on with its own {name}, which cannot change")
+    with named(path):
+        params = dataclasses.replace(params, **changes)
+        state.reward *= params.has_dot  # which the last move may have earned from a dot that is now gone
+        state.check(params)
+    return params, state

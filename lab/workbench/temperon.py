@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aplysia.golden.errors import InputError, whole_number
-from aplysia.golden.sparse.params import SparseParams
 from aplysia.golden.temperon import formats
 from aplysia.golden.temperon.formats import WEIGHT_ONE, WORLD_ONE
 from aplysia.golden.temperon.params import TemperonParams
 from aplysia.golden.temperon.state import State
 from aplysia.lab.engines import Engine, EngineOptions
-from aplysia.lab.files import Archive, replacing
+from aplysia.lab.files import Archive, named, replacing
 from aplysia.lab.files.streams import add_streams
 from aplysia.lab.temperon import growth, units
-from aplysia.lab.temperon.state_files import read_state, state_entries
+from aplysia.lab.temperon.state_files import resumed, state_entries
 from aplysia.lab.temperon.temperon import Temperon, first_state
+from aplysia.lab.temperon.wiring import is_wiring
 from aplysia.lab.workbench import actions
 from aplysia.lab.workbench.history import History
 from aplysia.lab.workbench.view import check_file
@@ -36,17 +36,23 @@ class Start(NamedTuple):
     history: History
 
     @classmethod
-    def of(cls, path: Path | None = None, seed: int = 0, **design: Any) -> "Start":
-        """A saved state or run as it was. Or else `design`, with a file of weights or with the seed's."""
+    def of(
+        cls, path: Path | None = None, seed: int = 0, decimal: str | None = None, **design: Any
+    ) -> "Start":
+        """A saved state or run, changed by `design`. Or else `design`, with a file's weights or a seed's."""
         saved = path is not None and path.suffix.lower() == ".npz"
+        if path and is_wiring(path):
+            raise InputError(f"{path}: the workbench cannot show a sparse network; `aplysia turtle` runs one")
         if path:
             check_file(path, TemperonView.name)
-        params, state = read_state(path) if path and saved else first_state(path, seed, **design)
-        place = f"{path}: " if path else ""
-        if params.cells > MAX_CELLS:
-            raise InputError(f"{place}the workbench shows at most {MAX_CELLS:,} cells, not {params.cells:,}")
-        if not params.turtle or isinstance(params, SparseParams):
-            raise InputError(f"{place}the workbench needs a network with a turtle, and not a sparse one")
+        params, state = (
+            resumed(path, design) if path and saved else first_state(path, seed, decimal, **design)
+        )
+        with named(path):
+            if params.cells > MAX_CELLS:
+                raise InputError(f"the workbench shows at most {MAX_CELLS:,} cells, not {params.cells:,}")
+            if not params.turtle:
+                raise InputError("the workbench needs a network with a turtle")
         history = History(params, state)
         if path and saved:
             history.recall(Archive(path))
@@ -54,14 +60,18 @@ class Start(NamedTuple):
 
 
 class TemperonView:
-    """The `View` of a Temperon and its turtle."""
+    """The `View` of a Temperon and its turtle. `decimal` is the decimal mark in any table that it loads."""
 
     name, overhead = "temperon", 0.0
 
     def __init__(
-        self, start: Start, engine: str | Engine = "golden", options: EngineOptions | None = None
+        self,
+        start: Start,
+        engine: str | Engine = "golden",
+        options: EngineOptions | None = None,
+        decimal: str | None = None,
     ) -> None:
-        self.engine, self._options = engine, options
+        self.engine, self._options, self._decimal = engine, options, decimal
         self._network: Temperon | None = None
         self._checked = 0
         self._begin(start)
@@ -91,7 +101,7 @@ class TemperonView:
         params = self._params
         if isinstance(edit, actions.Randomise):
             cells = whole_number("cells", params.cells if edit.cells is None else edit.cells, 2, MAX_CELLS)
-            design = self._variant() | {"cells": cells}
+            design: dict[str, Any] = self._variant() | {"cells": cells}
             if edit.reward not in (None, params.reward):  # a design with reward turns this off for itself
                 design |= {"reward": edit.reward, "forced_oscillation": True}
             start = Start.of(None, int(edit.seed), **design)
@@ -160,8 +170,10 @@ class TemperonView:
         }
 
     def load(self, path: Path) -> None:
-        start = Start.of(path, self.seed, **self._variant())
-        if path.suffix.lower() != ".npz":
+        if path.suffix.lower() == ".npz":
+            start = Start.of(path)
+        else:
+            start = Start.of(path, self.seed, self._decimal, **self._variant())
             start.state.dot = self._state.dot
         self._replace(start)
 

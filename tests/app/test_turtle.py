@@ -67,6 +67,7 @@ def bad_files():
     for name, value in (("nan", np.nan), ("big", 3.001)):
         np.where(np.arange(len(good)) == 14, value, good).astype(">f8").tofile(f"{name}.dat")
     Temperon().save("state.npz")
+    Temperon(turtle=False, reward=True).save("agent.npz")
     np.save("square.npy", np.zeros((4, 4)))
     np.savez("two.npz", senses=np.full((3, 5), 2))
     np.savez("narrow.npz", senses=np.zeros((3, 4)))
@@ -89,6 +90,7 @@ def bad_files():
         ("--resume two.npz", "two.npz"),
         ("--resume state.npz --rescale", "its own rescale"),
         ("--resume state.npz --seed 5", "its own seed"),
+        ("--resume agent.npz", "agent.npz has no turtle"),
         ("--thesis-files --sense-count 3", "for 5 senses"),
         ("--cells 0", "cells must be"),
         ("--cells 1000000", "20,000"),

@@ -171,6 +171,16 @@ def test_a_network_loaded_in_the_page_is_kept_and_is_the_one_that_goes_on(workbe
     assert Temperon.load(*figures["saved"]).state == Temperon.load("mine.npz").state
 
 
+def test_the_decimal_mark_serves_for_weights_too(workbench):
+    def load(url, view):
+        first = frame(url, view)["weights"]
+        DIRECT.open(f"{url}api/{view}/load?name=w.tsv", Path("w.tsv").read_bytes()).close()
+        return first[0, 1], frame(url, view)["weights"][0, 1]
+
+    Path("w.tsv").write_text("0\t1,500\t1\t1\t1\t1\t1\n1\t0\t1\t1\t1\t1\t1\n")
+    assert workbench(load, "--load", "w.tsv", "--decimal", "comma")[1] == (1.5, 1.5)
+
+
 def test_a_file_opens_in_its_own_view(workbench, aplysia):
     aplysia("train", "--data", "digits", "--passes", 20, "--out", "a")
     _, shown = workbench(frame, "--load", "a/network.npz")
@@ -186,12 +196,16 @@ def test_a_file_opens_in_its_own_view(workbench, aplysia):
         (["--http-port", 70000], "from 0 to 65,535"),
         (["--load", "missing.npz"], "missing.npz: No such file"),
         (["--load", "temperon.npz", "--load", "temperon.npz"], "one file for each processor"),
-        (["--load", "temperon.npz", "--cells", 5], "temperon.npz has 16 cells, not 5"),
+        (["--load", "temperon.npz", "--cells", 5], "temperon.npz goes on with its own cells"),
+        (["--load", "temperon.npz", "--reward"], "temperon.npz goes on with its own reward"),
+        (["--load", "temperon.npz", "--growth"], "temperon.npz goes on with its own growth"),
+        (["--load", "sparse.npz"], "sparse.npz: the workbench cannot show a sparse network"),
         (["--out", "."], "temperon.npz already exists"),
     ],
 )
 def test_bad_options_are_refused_before_serving(aplysia, options, cause):
     Temperon().save("temperon.npz")
+    Temperon(fan_out=2).save("sparse.npz")
     outcome = aplysia("workbench", "--no-browser", *options)
     assert outcome.status == 2
     assert cause in outcome.err and not Path("runs").exists()
