@@ -23,9 +23,16 @@ def _check(params: TemperonParams) -> None:
 def connect(params: TemperonParams, state: State, source: int, cell: int, weight: float | None) -> State:
     """Set one connection in `state`, or cut it if `weight` is None."""
     _check(params)
-    place, fixed = _checked(params, source, cell, weight)
-    state.connected[place], state.weights[place] = weight is not None, fixed
+    set_weight(params, state, source, cell, weight)
     return state
+
+
+def set_weight(params: TemperonParams, state: State, source: int, cell: int, weight: float | None) -> None:
+    """The same in any dense design. Where connections cannot be cut, None only makes the weight 0."""
+    place, fixed = _checked(params, source, cell, weight)
+    state.weights[place] = fixed
+    if params.masked:
+        state.connected[place] = weight is not None
 
 
 def rewire(
@@ -49,8 +56,8 @@ def _checked(
     params: TemperonParams, source: int, cell: int, weight: float | None
 ) -> tuple[tuple[int, int], int]:
     place = (
-        whole_number("source", source, 0, params.sources - 1),
-        whole_number("cell", cell, 0, params.cells - 1),
+        whole_number("the source", source, 0, params.sources - 1),
+        whole_number("the cell", cell, 0, params.cells - 1),
     )
     for _, cause in units.too_large(units.numbers([weight or 0], "weights"), params.weight_limit):
         raise InputError(cause)

@@ -118,17 +118,12 @@ class TemperonView:
             case actions.Nudge(x, y):
                 moved = np.clip(np.divide(state.dot, WORLD_ONE) + np.array([x, y]), -1, 1)
                 state.dot = units.fixed_point(moved.tolist(), "the dot")
+            case actions.Cut() if not params.masked:
+                raise InputError("to cut connections, start the workbench with --growth")
             case actions.Cut(cell, source):
-                if not params.masked:
-                    raise InputError("to cut connections, start the workbench with --growth")
-                growth.connect(params, state, *self._connection(source, cell), None)
+                growth.connect(params, state, source, cell, None)
             case actions.Weight(cell, source, value):
-                place = self._connection(source, cell)
-                if abs(value) > (limit := params.weight_limit / WEIGHT_ONE):
-                    raise InputError(f"a weight must be from {-limit:g} to {limit:g}, not {value:g}")
-                state.weights[place] = round(value * WEIGHT_ONE)
-                if params.masked:
-                    state.connected[place] = True
+                growth.set_weight(params, state, source, cell, value)
             case actions.Output(cell, on):
                 state.outputs[whole_number("the cell", cell, 0, params.cells - 1)] = on
             case _:
@@ -190,12 +185,6 @@ class TemperonView:
     def _last_known(self) -> State:
         network = self._network
         return network.last_known().copy() if network and self._stale else self._state
-
-    def _connection(self, source: int, cell: int) -> tuple[int, int]:
-        return (
-            whole_number("the source", source, 0, self._params.sources - 1),
-            whole_number("the cell", cell, 0, self._params.cells - 1),
-        )
 
     def _variant(self) -> dict[str, Any]:
         """The design, less its size."""
