@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from aplysia.golden.errors import InputError, whole_number
 from aplysia.lab.data.encoding import width
 from aplysia.lab.data.recipe import Encoding, listed
+from aplysia.lab.data.table.column import LARGEST
 from aplysia.lab.workbench.course import Course
 from aplysia.lab.workbench.words import Words
 
@@ -56,6 +57,8 @@ class Asking:
             encoded = [float(value == word) for word in how.categories]
         elif isinstance(value, str) or (value is None and not how.flagged):
             raise InputError(f"{name} must be a number")
+        elif abs(value or 0) > LARGEST:
+            raise InputError(f"{name} must be within {LARGEST:g} of 0")
         else:
             encoded = [how.fill if value is None else value, *[value is None] * how.flagged]
         self.values[self._starts[number] : self._starts[number + 1]] = encoded

@@ -372,9 +372,10 @@ def test_a_table_is_asked_by_name_and_stays_text(visit, lilarti, tmp_path):
         frame = settled(page, client, lambda frame, value=value: frame["fields"][0]["value"] == float(value))
         expect(page.locator("#answer")).to_have_text(answer)
     assert frame["fields"][1]["value"] == "plain"
-    enter(page, "#fields input >> nth=0", "")
-    expect(page.locator("#message")).to_have_text(f"Not done: {MARKUP} must be a number")
-    expect(page.locator("#fields input").first).to_have_value("2.25")
+    for value, rule in (("", "a number"), ("1e200", "within 1e+150 of 0")):
+        enter(page, "#fields input >> nth=0", value)
+        expect(page.locator("#message")).to_have_text(f"Not done: {MARKUP} must be {rule}")
+        expect(page.locator("#fields input").first).to_have_value("2.25")
     assert page.locator("main img").count() == 0
     pairs = list(itertools.combinations(captions(page, "#forward"), 2))
     assert pairs and all(a[1] < b[0] or b[1] < a[0] or abs(a[2] - b[2]) > 11 for a, b in pairs)
