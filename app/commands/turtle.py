@@ -72,6 +72,7 @@ def run(args: Namespace) -> Report:
 
 
 def _run(args: Namespace) -> Report:
+    from aplysia.golden.sparse.state import EMPTY, SparseState
     from aplysia.lab.engines import EngineOptions
     from aplysia.lab.files import Archive, results_folder
     from aplysia.lab.files.streams import open_stream
@@ -99,7 +100,10 @@ def _run(args: Namespace) -> Report:
             raise InputError("the thesis's files cannot hold a sparse network")
         if params.senses != 5:
             raise InputError(f"the thesis's files are for 5 senses, not {params.senses}")
-    engine, first_outputs = args.engine, state.outputs.copy()
+    engine, first_outputs, lines = args.engine, state.outputs.copy(), []
+    if isinstance(state, SparseState) and args.weights:
+        wired = f"{(state.targets != EMPTY).sum():,} connections, with a fan-out of {params.lanes:,}"
+        lines.append(f"{args.weights} gives {params.cells:,} cells and {wired}")
     if engine.is_hardware:
         params.check_hardware()  # before a folder is made
 
@@ -120,7 +124,7 @@ def _run(args: Namespace) -> Report:
 
     checked = network.cycles_checked
     departure = None if netdata is None else results.first_departure(folder, netdata)
-    lines = [f"{recording.steps:,} steps of {params.cells:,} cells on {engine} in {recording.seconds:.2f} s"]
+    lines += [f"{recording.steps:,} steps of {params.cells:,} cells on {engine} in {recording.seconds:.2f} s"]
     if checked:
         lines.append(
             f"{checked:,} clock cycles on {params.lanes} lanes checked against the model, with no mismatch"

@@ -71,8 +71,11 @@ def first_state(
         if table.shape != (params.cells, params.sources):
             needed = f"{params.cells:,} rows of {params.sources:,} weights"
             senses_last = f"; the last {params.senses} in each row are from the senses" * bool(params.senses)
+            edges = "; a table of edges must be in a CSV file" * (
+                sources in (2, 3) and not hasattr(table, "tocsc")
+            )
             raise InputError(
-                f"{params.cells:,} cells need {needed}, not {cells:,} of {sources:,}{senses_last}"
+                f"{params.cells:,} cells need {needed}, not {cells:,} of {sources:,}{senses_last}{edges}"
             )
         if is_sparse:
             return wiring.from_matrix(table, design, seed)

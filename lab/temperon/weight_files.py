@@ -65,6 +65,7 @@ def table_weights(table: Table) -> NDArray[np.float64]:
         del columns[0]  # a column of names, or one with no heading as pandas and R write it, labels the rows
     if not columns or len(columns[0]) > len(columns):
         raise InputError(
-            f"{table.path}: it has more rows than columns; each cell needs a row of all its sources"
+            f"{table.path}: it has more rows than columns; each cell needs a row of all its sources, "
+            "unless it is a table of edges, with columns headed source and target"
         )
     return np.column_stack([column.checked() for column in columns])

@@ -12,7 +12,7 @@ from aplysia.golden.sparse.params import MAX_SPARSE_CELLS, SparseParams
 from aplysia.golden.sparse.state import EMPTY, SparseState, Wiring
 from aplysia.golden.temperon.formats import WEIGHT_ONE
 from aplysia.golden.temperon.params import MAX_SENSES
-from aplysia.lab.data.recipe import Choices
+from aplysia.lab.data.recipe import Choices, listed
 from aplysia.lab.data.table import Table
 from aplysia.lab.data.table.column import Column
 from aplysia.lab.files import Archive
@@ -20,7 +20,11 @@ from aplysia.lab.temperon import units
 from aplysia.lab.temperon.state_files import read_state
 from aplysia.lab.temperon.weight_files import TABLES, read_weights, table_weights
 
-_HEADINGS = (("source", "from", "pre", "src"), ("target", "cell", "to", "post", "dst"), ("weight", "w"))
+_HEADINGS = (
+    ("source", "from", "pre", "src"),
+    ("target", "cell", "to", "post", "dst", "destination"),
+    ("weight", "weights", "w"),
+)
 _MOST_DOUBLES = 1 << 25
 
 
@@ -100,8 +104,8 @@ def _holds_edges(table: Table, design: dict[str, Any]) -> bool:
 
 
 def _named(table: Table) -> list[int | None]:
-    """The columns of the sources, the cells and the weights, by their headings."""
-    headings = [heading.casefold() for heading in table.header or ()]
+    """The columns of the sources, the cells and the weights, by their headings. NumPy puts a # first."""
+    headings = [heading.lstrip("# ").casefold() for heading in table.header or ()]
     return [next((headings.index(name) for name in names if name in headings), None) for names in _HEADINGS]
 
 
@@ -111,7 +115,15 @@ def _read_edges(table: Table, seed: int, design: dict[str, Any]) -> Any:
 
     columns, named = table.columns(), _named(table) if table.header else [0, 1, 2][: table.width]
     if len(named) < 2 or None in named[:2]:
-        raise InputError(f"{table.path}: a table of edges needs the columns source, target and maybe weight")
+        found = f", not {listed(table.header)}" if table.header else ""
+        raise InputError(
+            f"{table.path}: a table of edges needs the columns source, target and maybe weight{found}"
+        )
+    if not table.header and [column.cells[0] for column in columns] == ["0", "1", "2"]:
+        raise InputError(
+            f"{table.path}: its first row may be a connection, or the headings that pandas makes up; "
+            "head the columns source, target and weight"
+        )
     for column in columns if None in named else ():
         if column.place - 1 not in named and column.heading and column.numeric:
             raise InputError(

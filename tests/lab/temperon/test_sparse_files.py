@@ -19,6 +19,7 @@ MATRIX = sparse.coo_array(([0.5, -3, 0, 1.25], ([1, 2, 0, 1], [0, 7, 7, 2])), (3
         ",Weight,To,From\n" + "".join(f"{n},{w},{t},{s}\n" for n, (s, t, w) in enumerate(EDGES)),
         "\ufeffpre;post;w\r\n" + "".join(f"{s};{t};{w}\r\n".replace(".", ",") for s, t, w in EDGES),
         "".join(f"{s} {t} {w}\n" for s, t, w in EDGES),
+        "# source,destination,weights\n" + "".join(f"{s:e},{t:e},{w:e}\n" for s, t, w in EDGES),
     ],
 )
 def test_a_table_of_edges_gives_the_wiring_of_its_matrix(tmp_path, text):
@@ -63,6 +64,31 @@ def test_bad_edges_get_one_line(aplysia, rows, options, cause):
     Path("edges.csv").write_text(f"source,target,weight\n{rows}\n")
     failed = aplysia("turtle", "--weights", "edges.csv", *options)
     assert failed.status == 2 and cause in failed.err and failed.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0,1,2\n3,2,1.0\n7,2,0.5\n", "may be a connection, or the headings that pandas makes up"),
+        ("i,j,w\n3,2,1\n7,2,1\n", "source, target and maybe weight, not .*i.*j.*w"),
+        (",a,b,c\n" + "".join(f"{n},{n},2,1\n" for n in range(8)), "columns headed source and target"),
+    ],
+)
+def test_edges_whose_columns_are_in_doubt_are_refused(tmp_path, text, cause):
+    (tmp_path / "edges.csv").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        Temperon(weights=tmp_path / "edges.csv")
+
+
+def test_edges_in_memory_are_not_taken_for_a_matrix():
+    with pytest.raises(InputError, match="a table of edges must be in a CSV file"):
+        Temperon(weights=EDGES)
+
+
+def test_the_command_says_what_wiring_it_read(aplysia):
+    sparse.save_npz("w.npz", MATRIX)
+    said = aplysia("turtle", "--weights", "w.npz", "--steps", 1, "--no-pictures").out
+    assert said.startswith("w.npz gives 3 cells and 4 connections, with a fan-out of 2\n")
 
 
 def test_numbers_under_a_strange_heading_are_not_passed_over(tmp_path):
