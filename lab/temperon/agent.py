@@ -97,4 +97,7 @@ class Agent:
             else:
                 steps = THRESHOLDS * values.std()
                 senses += [(column, sign, sign * values.mean() + step) for sign in (1, -1) for step in steps]
+        if len(senses) > MAX_SENSES:
+            needs = f"the task's {readings.shape[1]:,} readings need {len(senses):,} senses"
+            raise InputError(f"{needs}, and a network may have {MAX_SENSES:,}")
         self._columns, self._signs, self._thresholds = map(np.array, zip(*senses, strict=True))

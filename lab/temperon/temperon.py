@@ -225,7 +225,9 @@ class Temperon(OnEngine[TemperonRunner]):
 
         `reward`, from -1 to 1, comes with the senses. It is for what the network has done up to now.
         """
-        given = None if senses is None else [np.atleast_2d(senses)]
+        given = None if senses is None else [np.atleast_2d(units.numbers(senses, "senses"))]
+        if given and len(given[0]) != 1:
+            raise InputError(f"a step takes one row of senses, not {len(given[0])}; `run` takes many")
         (record,) = self.blocks(1, given, None if reward is None else [reward])
         outputs: NDArray[np.uint8] = record.outputs[0]
         return outputs
