@@ -75,11 +75,11 @@ def _draw_trail(axes: Axes, archive: Archive) -> LineCollection:
         axes.scatter(
             x, y, s=170, marker=turtle, color="#ffd166", zorder=4, label=None if number else "turtle"
         )
-    who = "A TurtleMouse" if params.turtles == 1 else f"{params.turtles} TurtleMice"
+    who = "A turtle" if params.turtles == 1 else f"{params.turtles} turtles"
     axes.set(
         xticks=[-1, 0, 1],
         yticks=[-1, 0, 1],
-        title=f"{who} driven by {cells:,}{' rewarded' * params.reward} Temperons for {steps:,} steps",
+        title=f"{who} driven by {cells:,}{' rewarded' * params.reward} cells for {steps:,} steps",
     )
     return trail
 
