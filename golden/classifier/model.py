@@ -65,11 +65,8 @@ class Model(ClassifierRunner):
     def _answer_and_learn(self, sensed: Ints, labels: Ints) -> Ints:
         trained, processor, count = self._trained, self._processor, len(sensed)
         processor.store(np.vstack([trained.ports.examples(sensed), trained.ports.examples(sensed, labels)]))
-        outputs = [processor.present(np.arange(0))]
-        for turn in np.arange(count).reshape(-1, 1):
-            outputs.append(processor.present(turn))
-            processor.teach(count + turn, trained.attempts, trained.criterion)
-        return np.concatenate(outputs)
+        turns = np.arange(count)
+        return processor.answer_then_teach(turns, count + turns, trained.attempts, trained.criterion)
 
     def read(self) -> Net:
         return self._processor.read()

@@ -347,14 +347,14 @@ def _run(
     net: State,
     examples: NDArray[np.int16],
     order: NDArray[np.int64],
-    attempts: int,
+    attempts: NDArray[np.int64],
     recognize: bool,
     passes: NDArray[np.int64],
     watched: Indices,
     outputs: NDArray[np.int16],
 ) -> None:
     for turn in range(len(order)):
-        passes[turn] = learn(net, present(net, examples[order[turn]]), attempts, recognize)
+        passes[turn] = learn(net, present(net, examples[order[turn]]), attempts[turn], recognize)
         for place in range(len(watched)):
             outputs[turn, place] = net.output[watched[place]]
 
@@ -384,17 +384,29 @@ class PassModel(LilartiRunner):
     def present(self, order: Ints) -> Ints:
         return self._run(order, 0, Criterion.WINDOW, self._outputs)[1]
 
+    def answer_then_teach(self, asked: Ints, taught: Ints, attempts: int, criterion: Criterion) -> Ints:
+        """Present each of `asked`, and then teach its fellow in `taught`. Returns the outputs for `asked`."""
+        order, each = np.column_stack([asked, taught]).ravel(), np.tile([0, attempts], len(asked))
+        return self._run(order, each, criterion, self._outputs)[1][::2]
+
     def read(self) -> Net:
         state, places = self.state, self._places
         return self._net.learned(
             state.weight[places], state.catalyst[places], Success(*state.success.tolist())
         )
 
-    def _run(self, order: Ints, attempts: int, criterion: Criterion, watched: Indices) -> tuple[Ints, Ints]:
+    def _run(
+        self, order: Ints, attempts: int | Ints, criterion: Criterion, watched: Indices
+    ) -> tuple[Ints, Ints]:
         turns = np.array(order, np.int64)
         if turns.size and not 0 <= turns.min() <= turns.max() < len(self._examples):
             raise IndexError(f"only {len(self._examples):,} examples are stored")
         passes, outputs = np.zeros(len(turns), np.int64), np.zeros((len(turns), len(watched)), np.int16)
-        task = self._examples, turns, int(attempts), criterion == Criterion.RECOGNIZE
+        task = (
+            self._examples,
+            turns,
+            np.full(len(turns), attempts, np.int64),
+            criterion == Criterion.RECOGNIZE,
+        )
         _run(self.state, *task, passes, watched, outputs)
         return passes, outputs
