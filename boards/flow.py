@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 from aplysia.boards.catalog import INSTALL
 from aplysia.boards.families import TOP, OpenFamily, Resources
 from aplysia.boards.timing import TimedPath, longest_path
-from aplysia.golden.cache import cached, tool_caches
+from aplysia.golden.cache import cached, compile_once, tool_caches
 from aplysia.golden.errors import Failure, InputError
 
 SOURCE, NETLIST, REPORT, DELAYS = f"{TOP}.il", f"{TOP}.json", "report.json", f"{TOP}.sdf"
@@ -156,6 +156,8 @@ def _run(command: Sequence[str], folder: Path, log: str, inputs: Mapping[str, st
     program = shutil.which(command[0], path=path)
     if program is None:
         raise InputError(f"{command[0]} is missing: {INSTALL}")
+    if command[0].startswith("yowasp-"):
+        compile_once(program)
     for name, text in inputs.items():
         (folder / name).write_text(text)
     with (folder / log).open("w") as file:  # YoWASP opens only relative paths, hence `cwd`

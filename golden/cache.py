@@ -10,9 +10,10 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,17 +54,11 @@ def cached(fill: Callable[[Path], object], kind: str, *key: object) -> Path:
     """
     if found := find(kind, *key):
         return found
-    from filelock import FileLock  # slow to import, and most runs find all that they need
-
     entry = cache_folder() / kind / digest(*key)
-    with ExitStack() as cleanup:
-        with suppress(OSError, NotImplementedError):
-            entry.parent.mkdir(parents=True, exist_ok=True)
-            cleanup.enter_context(FileLock(entry.with_suffix(".lock")))
+    with _alone(entry.with_suffix(".lock")), ExitStack() as removal:
         if found := find(kind, *key):  # another run made it while we waited
             return found
         work = Path(tempfile.mkdtemp(prefix="aplysia-"))
-        removal = cleanup.enter_context(ExitStack())
         removal.callback(shutil.rmtree, work, ignore_errors=True)
         try:
             fill(work)
@@ -96,6 +91,28 @@ def is_writable(folder: Path) -> bool:
 def tool_caches() -> dict[str, str]:
     """Environment variables for Yosys and nextpnr, which fail if they cannot write caches of their own."""
     return {} if is_writable(platformdirs.user_cache_path()) else {"XDG_CACHE_HOME": str(_spare())}
+
+
+@functools.cache
+def compile_once(program: str) -> None:
+    """Have one of YoWASP's programs compile itself, if it never has, while other processes wait.
+
+    It writes the result in place, so a second first use would crash a first that is running by then.
+    """
+    with _alone(platformdirs.user_cache_path("YoWASP", False) / f"{Path(program).name}.lock"):
+        subprocess.run([program, "--help"], env=os.environ | tool_caches(), input=b"", capture_output=True)
+
+
+@contextmanager
+def _alone(lock: Path) -> Iterator[None]:
+    """Hold a lock, unless its folder cannot have one."""
+    from filelock import FileLock  # slow to import, and most runs find all that they need
+
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(lock))
+        yield
 
 
 def _seal(folder: Path) -> bytes:

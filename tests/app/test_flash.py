@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from aplysia.golden.cache import compile_once
 from aplysia.sim.checker.tools import find
 
 PROGRAMMER = f"""#!{sys.executable} -S
@@ -26,6 +27,7 @@ def images(tmp_path_factory):
     """The start of a plain bitstream, and of one packed as the ULX3S's bootloader is."""
     folder, found = tmp_path_factory.mktemp("images"), {"blank": b"\xff" * 4096}
     (folder / "empty.config").write_text(".device LFE5U-25F\n")
+    compile_once(find("yowasp-ecppack"))
     for name, options in {"plain": [], "bootloader": ["--bootaddr", "0x200000", "--spimode", "qspi"]}.items():
         command = [find("yowasp-ecppack"), "--compress", *options, "empty.config", name]
         subprocess.run(command, cwd=folder, check=True)

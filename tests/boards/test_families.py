@@ -11,11 +11,13 @@ from aplysia.boards.families.ecp5 import Ecp5
 from aplysia.boards.families.gowin import Gowin
 from aplysia.boards.families.ice40 import Ice40
 from aplysia.boards.families.xilinx import Xilinx7
+from aplysia.golden.cache import compile_once
 from aplysia.golden.errors import InputError
 from aplysia.sim.checker.tools import find
 
 
 def calculated(program, pll, folder):
+    compile_once(find(program))
     command = [find(program), "-i", f"{pll.input_mhz:g}", "-o", str(pll.mhz), "-f", "pll.v"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     found = re.findall(r"\.(\w+)\((\d+'b)?(\d+)\)", (folder / "pll.v").read_text())

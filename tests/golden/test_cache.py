@@ -68,6 +68,16 @@ def test_a_failure_leaves_its_log_but_no_entry(entry):
     assert caught.value.args[0].read_text() == "why" and not cache.find("kind", "key")
 
 
+def test_runs_that_start_together_compile_a_tool_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    tool, compiled = tmp_path / "yowasp-tool", tmp_path / "compiled"
+    tool.write_text(f"#!/bin/sh\ntest -e '{compiled}' || (sleep 0.3; echo code >> '{compiled}')\n")
+    tool.chmod(0o755)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(cache.compile_once, [str(tool)] * 4))
+    assert compiled.read_text() == "code\n"
+
+
 def doctor(**environment):
     command = [sys.executable, "-m", "aplysia", "doctor"]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
