@@ -55,7 +55,7 @@ class OnlineLilarti(Classifier):
 
     def learn_one(self, x: Row, y: Any) -> None:
         """Learn that row `x` has label `y`. The weights change only if the outputs miss that label."""
-        live = self._live
+        live, x = self._live, x if type(x) is dict else dict(x)
         if live is None or y not in self._numbers or x.keys() != self._features.keys():
             live = self._grown(x, y)
         number = self._numbers[y]

@@ -148,6 +148,11 @@ def test_its_network_takes_the_array_whose_rows_it_learned():
     assert np.mean(model.network.names(values) == labels) > 0.9
 
 
+def test_rows_of_a_data_frame_are_met_as_dicts_are():
+    series = [row for _, row in pd.DataFrame(ROWS[:200]).iterrows()]
+    assert all(met(OnlineLilarti(), series, LABELS[:200]) == met(OnlineLilarti(), ROWS[:200], LABELS[:200]))
+
+
 def test_its_saved_network_fills_gaps_as_it_does(tmp_path):
     model = OnlineLilarti()
     met(model, [x | {"d": 1} if n % 3 else x for n, x in enumerate(ROWS[:300])], LABELS[:300])
