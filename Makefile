@@ -42,7 +42,8 @@ LEAST_TESTS := tests/golden tests/app/test_turtle.py tests/lab/lilarti tests/lab
 signoff-least: .venv/dev.stamp
 	uv venv --quiet --clear --python 3.11 $(LEAST)
 	uv pip install --quiet --python $(LEAST) --resolution lowest-direct --editable ".[dask,gym,parquet,sklearn]"
-	uv pip install --quiet --python $(LEAST) hypothesis pandas psutil pytest pytest-xdist pywellen
+	uv pip freeze --quiet --python $(LEAST) --exclude-editable > $(LEAST)/held.txt
+	uv pip install --quiet --python $(LEAST) --constraint $(LEAST)/held.txt hypothesis pandas psutil pytest pytest-xdist pywellen
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(LEAST)/bin/python -m pytest -n auto $(LEAST_TESTS)
 
 # One long test learns a whole epoch of it in RTL. Only root can install Debian's.
