@@ -128,6 +128,7 @@ def test_a_proof_knows_what_memories_start_with_and_a_held_part_offers_no_mutant
     ]
 
 
+@pytest.mark.signoff
 def test_a_case_catches_most_of_a_sample_and_none_that_is_harmless():
     suite = suites.find("temperon")
     design = {"cells": 2, "turtle": False, "senses": 2}

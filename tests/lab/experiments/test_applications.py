@@ -142,6 +142,7 @@ def test_fixed_wirings_find_flaws_that_a_threshold_misses(small):
     assert found.pop("LILARTI, fixed wirings") > max(found.values())
 
 
+@pytest.mark.signoff
 def test_both_searches_keep_within_a_third_of_the_sized_net(small):
     found = small("evolution")
     for task in evolution.TASKS:

@@ -54,6 +54,7 @@ def test_every_variant_starts_as_it_does_in_a_single_run(tmp_path):
         assert float(row["forward"]) == np.diff(places, axis=0).any(axis=1).mean()
 
 
+@pytest.mark.signoff
 def test_a_simulator_gives_the_models_table(tmp_path):
     sweep = turtles(cells=4, steps=40)
     model, hardware = (run_sweep(sweep, tmp_path / e, Here(), engine=e) for e in ("golden", "amaranth"))

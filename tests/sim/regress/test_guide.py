@@ -26,10 +26,8 @@ def test_every_edit_of_the_guide_fits_the_sources(tmp_path):
     assert len(EDITS) == 4
 
 
-@pytest.mark.parametrize(
-    ("suite", "signal"),
-    [("temperon", "weights"), pytest.param("lilarti", "catalyst", marks=pytest.mark.signoff)],
-)
+@pytest.mark.signoff
+@pytest.mark.parametrize(("suite", "signal"), [("temperon", "weights"), ("lilarti", "catalyst")])
 def test_a_changed_rule_fails_and_then_passes_but_the_frozen_run_notices(tmp_path, suite, signal):
     copy = Copy(tmp_path, PLAIN)
     hardware, model = (edit for edit in EDITS if suite in edit.file.parts)
